@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Torsor VERSION 0.1.0 DESCRIPTION "Batched 3D geometry for Kokkos" LANGUAGES C CXX)
+
+option(TORSOR_BUILD_PROGRAM "Build the torsor program" ${PROJECT_IS_TOP_LEVEL})
+option(TORSOR_BUILD_TESTS "Build unit_tests" ${PROJECT_IS_TOP_LEVEL})
+option(TORSOR_BUILD_BENCHMARKS "Build perf_tests" ${PROJECT_IS_TOP_LEVEL})
+option(TORSOR_NATIVE "Use all the vector instructions of this processor" ${PROJECT_IS_TOP_LEVEL})
+option(TORSOR_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(TORSOR_ENABLE_HDF5 AUTO CACHE STRING "Read and write HDF5: ON, OFF, or AUTO for when found")
+set(TORSOR_REFERENCE_DATA "" CACHE PATH "Folder of public data sets that further tests use")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/Dependencies.cmake)
+include(cmake/CompileOptions.cmake)
+
+add_subdirectory(src)
+if(TORSOR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unit_tests)
+endif()
+if(TORSOR_BUILD_BENCHMARKS)
+  add_subdirectory(perf_tests)
+endif()

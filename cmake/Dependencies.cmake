@@ -1,0 +1,17 @@
+# An application has exactly one Kokkos, so take the one it already has.
+if(NOT TARGET Kokkos::kokkos)
+  # Kokkos's version file rejects a later major version, so no minimum is asked for.
+  find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION VERSION_LESS 4.7)
+    message(FATAL_ERROR "Torsor needs Kokkos 4.7 or newer, and ${Kokkos_DIR} has ${Kokkos_VERSION}")
+  endif()
+endif()
+
+set(TORSOR_HAS_HDF5 OFF)
+if(TORSOR_ENABLE_HDF5 STREQUAL "AUTO")
+  find_package(HDF5 1.10 COMPONENTS C)
+  set(TORSOR_HAS_HDF5 ${HDF5_FOUND})
+elseif(TORSOR_ENABLE_HDF5)
+  find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+  set(TORSOR_HAS_HDF5 ON)
+endif()

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <torsor/box/forms.hpp>
+#include <torsor/core/detail/rows.hpp>
+#include <torsor/core/error.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace torsor {
+
+struct InvalidBox {
+  std::int64_t row;
+  BoxStatus status;
+};
+
+namespace detail {
+
+enum class Pairing : std::uint8_t { all_pairs, row_by_row };
+
+/// Compiled in the library, for every enabled execution space and for float and double.
+template <class ExecutionSpace, class T>
+struct BoxOverlap {
+  static void run(const ExecutionSpace& exec, Pairing pairing, Rows<const T> a, Rows<const T> b,
+                  Rows<T> volume, Rows<T> iou);
+};
+
+template <class ExecutionSpace, class T>
+struct BoxProperties {
+  static void volume(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> volume);
+  static void status(const ExecutionSpace& exec, Rows<const T> boxes, Rows<BoxStatus> status);
+  static std::vector<InvalidBox> invalid(const ExecutionSpace& exec, Rows<const T> boxes);
+  static void convert(const ExecutionSpace& exec, Rows<const T> from, Rows<T> to);
+};
+
+template <class Exec, class A, class B, class Volume, class Iou>
+void lower_overlap(const Exec& exec, Pairing pairing, const A& a, const B& b, const Volume& volume,
+                   const Iou& iou) {
+  using T = RealOf<A>;
+  BoxOverlap<Exec, T>::run(exec, pairing, lower<const T, Exec>(a), lower<const T, Exec>(b),
+                           lower<T, Exec>(volume), lower<T, Exec>(iou));
+}
+
+} // namespace detail
+
+/// Batched calls on Views of any layout. The shape of a View of boxes gives its form: (N, 8, 3)
+/// or (N, 24) corners, (N, 10) pose, (N, 7) yaw. A wrong shape throws Error. The work is queued
+/// on `exec`, and a call that returns nothing does not wait for it.
+namespace box {
+
+/// Every box of a against every box of b. The outputs are (N, M), and either may be torsor::skip.
+template <class Exec, class A, class B, class Volume, class Iou>
+void overlap(const Exec& exec, const A& a, const B& b, const Volume& volume, const Iou& iou) {
+  detail::lower_overlap(exec, detail::Pairing::all_pairs, a, b, volume, iou);
+}
+
+/// Row i of a against row i of b. The outputs are (N), and either may be torsor::skip.
+template <class Exec, class A, class B, class Volume, class Iou>
+void overlap_paired(const Exec& exec, const A& a, const B& b, const Volume& volume,
+                    const Iou& iou) {
+  detail::lower_overlap(exec, detail::Pairing::row_by_row, a, b, volume, iou);
+}
+
+/// Each box's own volume, (N).
+template <class Exec, class Boxes, class Volume>
+void volume(const Exec& exec, const Boxes& boxes, const Volume& volumes) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxProperties<Exec, T>::volume(exec, detail::lower<const T, Exec>(boxes),
+                                         detail::lower<T, Exec>(volumes));
+}
+
+/// Each box's BoxStatus, (N).
+template <class Exec, class Boxes, class Status>
+void validate(const Exec& exec, const Boxes& boxes, const Status& status) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxProperties<Exec, T>::status(exec, detail::lower<const T, Exec>(boxes),
+                                         detail::lower<BoxStatus, Exec>(status));
+}
+
+/// The invalid rows, in order. Waits for `exec`.
+template <class Exec, class Boxes>
+std::vector<InvalidBox> validate(const Exec& exec, const Boxes& boxes) {
+  using T = detail::RealOf<Boxes>;
+  return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes));
+}
+
+/// Writes the boxes in the form that the shape of `to` asks for, by the rules in convert.hpp.
+template <class Exec, class From, class To>
+void convert(const Exec& exec, const From& from, const To& to) {
+  using T = detail::RealOf<From>;
+  detail::BoxProperties<Exec, T>::convert(exec, detail::lower<const T, Exec>(from),
+                                          detail::lower<T, Exec>(to));
+}
+
+} // namespace box
+} // namespace torsor

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <torsor/box/detail/solid.hpp>
+#include <torsor/box/forms.hpp>
+
+namespace torsor {
+namespace detail {
+
+/// A form may stand for a solid that it misses by this share of the solid's reach, besides
+/// rounding. That admits corners written with five digits.
+inline constexpr double conversion_tolerance = 1e-4;
+
+template <class T>
+TORSOR_FUNCTION double conversion_slack(const Parallelepiped<double>& solid) {
+  return corner_rounding<T>(solid) + conversion_tolerance * max(reach(solid.half_edges));
+}
+
+/// The unit vector along the part of v that is normal to a unit axis. Any normal, if v has none.
+TORSOR_FUNCTION Vec3<double> unit_normal_part(const Vec3<double>& v, const Vec3<double>& axis) {
+  Vec3<double> side = cross(axis, normalize(v));
+  if (norm(side) < 1e-8) {
+    side = cross(axis, abs(axis[0]) < 0.5 ? Vec3<double>{1, 0, 0} : Vec3<double>{0, 1, 0});
+  }
+  return normalize(cross(side, axis));
+}
+
+/// Right-handed unit axes along the edges. Longer edges are better determined, so they lead.
+KOKKOS_INLINE_FUNCTION Mat3<double> axes_along(const Mat3<double>& edges) {
+  const Vec3<double> lengths{norm(edges[0]), norm(edges[1]), norm(edges[2])};
+  if (max(lengths) == 0) {
+    return Mat3<double>::identity();
+  }
+  const int first = lengths[0] == max(lengths) ? 0 : lengths[1] == max(lengths) ? 1 : 2;
+  const int second = (first + (lengths[(first + 1) % 3] >= lengths[(first + 2) % 3] ? 1 : 2)) % 3;
+  const int third = 3 - first - second;
+  Mat3<double> axes{};
+  axes[first] = normalize(edges[first]);
+  axes[second] = unit_normal_part(edges[second], axes[first]);
+  axes[third] = cross(axes[(third + 1) % 3], axes[(third + 2) % 3]);
+  return axes;
+}
+
+template <class T, int N>
+TORSOR_FUNCTION Vec<T, N> spoilt() {
+  return Vec<T, N>::filled(not_a_number<T>);
+}
+
+/// The full sides along orthonormal axes, or NaNs unless each edge lies along its axis.
+template <class T>
+TORSOR_FUNCTION Vec3<T> sides_along(const Mat3<double>& axes, const Mat3<double>& half_edges,
+                                    double slack) {
+  Vec3<T> size{};
+  for (int k = 0; k < 3; ++k) {
+    if (norm(cross(half_edges[k], axes[k])) > slack) {
+      return spoilt<T, 3>();
+    }
+    size[k] = static_cast<T>(2 * norm(half_edges[k]));
+  }
+  return size;
+}
+
+template <class T>
+TORSOR_FUNCTION Vec3<T> centre_of(const Parallelepiped<double>& solid) {
+  return (solid.anchor + solid.offset).cast<T>();
+}
+
+template <class T>
+TORSOR_FUNCTION PoseBox<T> spoilt_pose() {
+  return {spoilt<T, 3>(), spoilt<T, 3>(), Quaternion<T>::from_values(spoilt<T, 4>())};
+}
+
+template <class Form>
+TORSOR_FUNCTION bool is_parallelepiped(const Form& box) {
+  return is_valid(prepare(box).kind.status);
+}
+
+template <class T>
+TORSOR_FUNCTION bool is_parallelepiped(const CornerBox<T>& box) {
+  return is_valid(prepare(box).kind.status) &&
+         misfit(fit(box), box) <= conversion_slack<T>(fit(box));
+}
+
+} // namespace detail
+
+/// Conversions keep the solid. An invalid box, or one that the new form cannot describe, becomes
+/// all NaN: a sheared box has no pose form, and a tilted one no yaw form.
+namespace box {
+
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION CornerBox<T> to_corners(const Form<T>& box) {
+  const bool valid = is_valid(detail::prepare(box).kind.status);
+  CornerBox<T> result{};
+  for (int sides = 0; sides < 8; ++sides) {
+    const int k = detail::corner_index(sides);
+    if (!valid) {
+      result.corners[k] = detail::spoilt<T, 3>();
+    } else if constexpr (std::is_same_v<Form<T>, CornerBox<T>>) {
+      result.corners[k] = box.corners[k];
+    } else {
+      const auto solid = detail::fit(box);
+      result.corners[k] =
+          (solid.anchor + detail::corner_from_anchor(solid, sides)).template cast<T>();
+    }
+  }
+  return result;
+}
+
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION PoseBox<T> to_pose(const Form<T>& box) {
+  if (!detail::is_parallelepiped(box)) {
+    return detail::spoilt_pose<T>();
+  }
+  if constexpr (std::is_same_v<Form<T>, PoseBox<T>>) {
+    return box;
+  } else if constexpr (std::is_same_v<Form<T>, YawBox<T>>) {
+    return {box.centre, box.size, {{0, 0, Kokkos::sin(box.yaw / 2)}, Kokkos::cos(box.yaw / 2)}};
+  } else {
+    const auto solid = detail::fit(box);
+    const Mat3<double> axes = detail::axes_along(solid.half_edges);
+    const Vec3<T> size =
+        detail::sides_along<T>(axes, solid.half_edges, detail::conversion_slack<T>(solid));
+    if (!detail::all_finite(size)) {
+      return detail::spoilt_pose<T>();
+    }
+    return {detail::centre_of<T>(solid), size,
+            Quaternion<T>::from_values(rotation_quaternion(transpose(axes)).values().cast<T>())};
+  }
+}
+
+/// Whichever of the box's axes is vertical becomes its third.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION YawBox<T> to_yaw(const Form<T>& box) {
+  const YawBox<T> spoilt{detail::spoilt<T, 3>(), detail::spoilt<T, 3>(), detail::not_a_number<T>};
+  if (!detail::is_parallelepiped(box)) {
+    return spoilt;
+  }
+  if constexpr (std::is_same_v<Form<T>, YawBox<T>>) {
+    return box;
+  } else {
+    const auto solid = detail::fit(box);
+    const Mat3<double>& edges = solid.half_edges;
+    const Mat3<double> axes = detail::axes_along(edges);
+    const Vec3<double> upright = detail::magnitudes(transpose(axes)[2]);
+    const int up = upright[2] == max(upright) ? 2 : upright[1] == max(upright) ? 1 : 0;
+    const int along = up == 0 ? 1 : 0;
+
+    const Vec3<double> heading = normalize(Vec3<double>{axes[along][0], axes[along][1], 0});
+    const Vec3<T> size = detail::sides_along<T>(
+        {heading, {-heading[1], heading[0], 0}, {0, 0, 1}},
+        {edges[along], edges[3 - up - along], edges[up]}, detail::conversion_slack<T>(solid));
+    if (!detail::all_finite(size)) {
+      return spoilt;
+    }
+    return {detail::centre_of<T>(solid), size,
+            static_cast<T>(Kokkos::atan2(heading[1], heading[0]))};
+  }
+}
+
+} // namespace box
+} // namespace torsor

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <torsor/box/detail/hull.hpp>
+
+/// What is worked out once for each box, whatever its form.
+namespace torsor::detail {
+
+struct BoxClass {
+  BoxStatus status;
+  bool needs_hull; ///< the flux formula cannot serve this box
+
+  TORSOR_FUNCTION bool ordinary() const { return status == BoxStatus::valid && !needs_hull; }
+};
+
+struct Solid {
+  Parallelepiped<double> fit; ///< with its longest edge last: the flux formula wants z well scaled
+  double volume;
+  BoxClass kind;
+};
+
+template <class T, int N>
+TORSOR_FUNCTION bool all_finite(const Vec<T, N>& v) {
+  bool finite = true;
+  for (int i = 0; i < N; ++i) {
+    finite = finite && Kokkos::isfinite(v[i]);
+  }
+  return finite;
+}
+
+TORSOR_FUNCTION Solid invalid_solid(BoxStatus status) {
+  return {{}, not_a_number<double>, {status, false}};
+}
+
+TORSOR_FUNCTION Solid make_solid(Parallelepiped<double> fit, double volume, bool needs_hull) {
+  // The bounds leave room for the determinant's reciprocal and for the sum of two volumes.
+  if (!(volume < 1e300)) {
+    return invalid_solid(BoxStatus::not_finite);
+  }
+  if (volume < 1e-300) {
+    return {fit, 0, {BoxStatus::flat, false}};
+  }
+  fit.half_edges = shortest_first(fit.half_edges);
+  return {fit, volume, {BoxStatus::valid, needs_hull}};
+}
+
+template <class Form>
+TORSOR_FUNCTION Solid prepare_cuboid(const Form& box, bool rotation_is_finite) {
+  if (!rotation_is_finite || !all_finite(box.centre) || !all_finite(box.size)) {
+    return invalid_solid(BoxStatus::not_finite);
+  }
+  if (min(box.size) < 0) {
+    return invalid_solid(BoxStatus::negative_size);
+  }
+  const Vec3<double> size = box.size.template cast<double>();
+  return make_solid(fit(box), size[0] * size[1] * size[2], false);
+}
+
+template <class T>
+TORSOR_FUNCTION Solid prepare(const PoseBox<T>& box) {
+  if (box.rotation.values() == Vec4<T>{}) {
+    return invalid_solid(BoxStatus::zero_quaternion);
+  }
+  return prepare_cuboid(box, all_finite(box.rotation.values()));
+}
+
+template <class T>
+TORSOR_FUNCTION Solid prepare(const YawBox<T>& box) {
+  return prepare_cuboid(box, Kokkos::isfinite(box.yaw));
+}
+
+template <class T>
+TORSOR_COMPILED_ONCE Solid prepare_hull(CornerBox<T> box, Parallelepiped<double> best) {
+  const Hull hull(box);
+  const BoxStatus status = hull.status(corner_rounding<T>(best));
+  if (!is_valid(status)) {
+    return invalid_solid(status);
+  }
+  return make_solid(best, status == BoxStatus::flat ? 0 : hull.volume(), true);
+}
+
+template <class T>
+TORSOR_FUNCTION Solid prepare(const CornerBox<T>& box) {
+  for (const Vec3<T>& corner : box.corners) {
+    if (!all_finite(corner)) {
+      return invalid_solid(BoxStatus::not_finite);
+    }
+  }
+  const Parallelepiped<double> best = fit(box);
+  if (misfit(best, box) > corner_rounding<T>(best)) {
+    return prepare_hull(box, best);
+  }
+
+  const Mat3<double>& edges = best.half_edges;
+  const double volume = 8 * abs(det(edges));
+  const double unsheared = 8 * norm(edges[0]) * norm(edges[1]) * norm(edges[2]);
+  const bool coplanar = volume < 16 * epsilon<double> * unsheared && unsheared < infinity<double>;
+  return make_solid(best, coplanar ? 0 : volume, false);
+}
+
+} // namespace torsor::detail

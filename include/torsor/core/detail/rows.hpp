@@ -1,0 +1,86 @@
+#pragma once
+
+#include <torsor/core/detail/macros.hpp>
+#include <torsor/core/skip.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace torsor::detail {
+
+using Index = std::int64_t;
+
+/// The shape and strides of rows that each hold a value, a vector or a matrix.
+struct RowLayout {
+  static constexpr int max_rank = 3;
+
+  int rank = 0; ///< 0 for an argument that was left out
+  Index extent[max_rank] = {0, 1, 1};
+  Index stride[max_rank] = {}; ///< in elements: signed, and zero along a broadcast axis
+
+  TORSOR_FUNCTION bool given() const { return rank > 0; }
+  TORSOR_FUNCTION Index count() const { return extent[0]; }
+  TORSOR_FUNCTION Index width() const { return extent[1] * extent[2]; }
+
+  bool has_shape(std::initializer_list<Index> shape) const;
+  std::string shape_text() const;
+
+  /// Throws, naming the call and the argument, unless the argument has this shape or was left out.
+  void require_shape(std::string_view call, std::string_view argument,
+                     std::initializer_list<Index> shape) const;
+
+  /// Sees each flat row as a row-major matrix with this many columns.
+  void split_columns(Index columns);
+};
+
+/// What every View lowers to, so that a kernel is compiled once for all layouts.
+template <class T>
+struct Rows : RowLayout {
+  T* data = nullptr;
+
+  TORSOR_FUNCTION T& operator()(Index row, Index i = 0, Index j = 0) const {
+    return data[row * stride[0] + i * stride[1] + j * stride[2]];
+  }
+};
+
+/// Such as "(5, 8, 3)".
+std::string shape_text(std::span<const Index> shape);
+
+/// T is const for an input.
+template <class T, class ExecutionSpace, class View>
+Rows<T> lower(const View& view) {
+  Rows<T> rows;
+  if constexpr (!std::is_same_v<View, Skip>) {
+    static_assert(Kokkos::is_execution_space_v<ExecutionSpace>,
+                  "the first argument must be an execution space instance");
+    static_assert(Kokkos::is_view_v<View>, "arrays must be Kokkos::Views");
+    static_assert(View::rank() >= 1 && View::rank() <= RowLayout::max_rank,
+                  "Views must have rank 1, 2 or 3");
+    static_assert(std::is_convertible_v<typename View::value_type*, T*>,
+                  "Views must agree in their value type, and outputs must not be const");
+    static_assert(
+        Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
+        "Views must be accessible from the execution space");
+    rows.data = view.data();
+    rows.rank = View::rank();
+    for (int axis = 0; axis < rows.rank; ++axis) {
+      rows.extent[axis] = static_cast<Index>(view.extent(axis));
+      rows.stride[axis] = static_cast<Index>(view.stride(axis));
+    }
+  }
+  return rows;
+}
+
+/// The value type of a View of float or double.
+template <class View>
+  requires std::is_same_v<typename View::non_const_value_type, float> ||
+               std::is_same_v<typename View::non_const_value_type, double>
+using RealOf = typename View::non_const_value_type;
+
+} // namespace torsor::detail

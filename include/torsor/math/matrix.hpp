@@ -1,0 +1,84 @@
+#pragma once
+
+#include <torsor/math/vector.hpp>
+
+namespace torsor {
+
+/// A small row-major matrix: `m[i][j]`. `Mat3<float>{}` is zero.
+template <class T, int R, int C = R>
+struct Mat {
+  Vec<T, C> rows[R];
+
+  TORSOR_FUNCTION constexpr Vec<T, C>& operator[](int i) { return rows[i]; }
+  TORSOR_FUNCTION constexpr const Vec<T, C>& operator[](int i) const { return rows[i]; }
+
+  TORSOR_FUNCTION static constexpr Mat identity() {
+    Mat result{};
+    for (int i = 0; i < R && i < C; ++i) {
+      result[i][i] = T(1);
+    }
+    return result;
+  }
+
+  TORSOR_FUNCTION friend constexpr Vec<T, R> operator*(const Mat& m, const Vec<T, C>& column) {
+    Vec<T, R> result{};
+    for (int i = 0; i < R; ++i) {
+      result[i] = dot(m[i], column);
+    }
+    return result;
+  }
+
+  TORSOR_FUNCTION friend constexpr Vec<T, C> operator*(const Vec<T, R>& row, const Mat& m) {
+    Vec<T, C> result = row[0] * m[0];
+    for (int i = 1; i < R; ++i) {
+      result += row[i] * m[i];
+    }
+    return result;
+  }
+
+  TORSOR_FUNCTION friend constexpr Mat operator*(const T& s, const Mat& m) {
+    Mat result{};
+    for (int i = 0; i < R; ++i) {
+      result[i] = s * m[i];
+    }
+    return result;
+  }
+
+  template <int K>
+  TORSOR_FUNCTION constexpr Mat<T, R, K> operator*(const Mat<T, C, K>& other) const {
+    Mat<T, R, K> result{};
+    for (int i = 0; i < R; ++i) {
+      result[i] = rows[i] * other;
+    }
+    return result;
+  }
+};
+
+template <class T>
+using Mat3 = Mat<T, 3>;
+template <class T>
+using Mat4 = Mat<T, 4>;
+
+template <class T, int R, int C>
+TORSOR_FUNCTION constexpr Mat<T, C, R> transpose(const Mat<T, R, C>& m) {
+  Mat<T, C, R> result{};
+  for (int i = 0; i < R; ++i) {
+    for (int j = 0; j < C; ++j) {
+      result[j][i] = m[i][j];
+    }
+  }
+  return result;
+}
+
+template <class T>
+TORSOR_FUNCTION constexpr T det(const Mat3<T>& m) {
+  return dot(m[0], cross(m[1], m[2]));
+}
+
+/// det(m) times the transposed inverse. Each row is normal to the other two rows of m.
+template <class T>
+TORSOR_FUNCTION constexpr Mat3<T> cofactors(const Mat3<T>& m) {
+  return {cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])};
+}
+
+} // namespace torsor

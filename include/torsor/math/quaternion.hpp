@@ -1,0 +1,81 @@
+#pragma once
+
+#include <torsor/math/matrix.hpp>
+
+namespace torsor {
+
+/// Stored x, y, z, w: `Quaternion<float>{0, 0, 0, 1}` is the identity.
+template <class T>
+struct Quaternion {
+  Vec3<T> xyz;
+  T w;
+
+  TORSOR_FUNCTION static constexpr Quaternion from_values(const Vec4<T>& v) {
+    return {{v[0], v[1], v[2]}, v[3]};
+  }
+  TORSOR_FUNCTION constexpr Vec4<T> values() const { return {xyz[0], xyz[1], xyz[2], w}; }
+
+  TORSOR_FUNCTION constexpr Quaternion conjugate() const { return {-xyz, w}; }
+
+  TORSOR_FUNCTION friend constexpr Quaternion operator*(const Quaternion& a, const Quaternion& b) {
+    return {a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz)};
+  }
+};
+
+/// The matrix of a unit quaternion's rotation.
+template <class T>
+TORSOR_FUNCTION constexpr Mat3<T> rotation_matrix(const Quaternion<T>& q) {
+  const Vec3<T> twice = q.xyz + q.xyz;
+  Mat3<T> m{};
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    m[i][i] = T(1) - twice[j] * q.xyz[j] - twice[k] * q.xyz[k];
+    m[i][j] = twice[i] * q.xyz[j] - twice[k] * q.w;
+    m[j][i] = twice[i] * q.xyz[j] + twice[k] * q.w;
+  }
+  return m;
+}
+
+namespace detail {
+
+/// The symmetric matrix that is 4 q q^T when m is the rotation of q. For any m, its dominant
+/// eigenvector is the quaternion of the nearest rotation.
+template <class S>
+TORSOR_FUNCTION Mat4<S> quaternion_products(const Mat3<S>& m) {
+  Mat4<S> products;
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    products[i][i] = S(1) + m[i][i] - m[j][j] - m[k][k];
+    products[i][j] = products[j][i] = m[i][j] + m[j][i];
+    products[i][3] = products[3][i] = m[k][j] - m[j][k];
+  }
+  products[3][3] = S(1) + m[0][0] + m[1][1] + m[2][2];
+  return products;
+}
+
+} // namespace detail
+
+/// The unit quaternion, with w >= 0, of the rotation nearest to m. Entries that are off by d
+/// leave an error of order d^3, so a rotation written with five digits is fitted exactly.
+template <class T>
+TORSOR_FUNCTION Quaternion<T> rotation_quaternion(const Mat3<T>& m) {
+  using detail::copysign;
+  using detail::select;
+  using detail::sqrt;
+  const Mat4<T> products = detail::quaternion_products(m);
+
+  // Every row is nearly a multiple of q. The largest is safe at half turns.
+  Vec4<T> q = products[3];
+  T largest = products[3][3];
+  for (int i = 0; i < 3; ++i) {
+    const auto larger = products[i][i] > largest;
+    q = select(larger, products[i], q);
+    largest = select(larger, products[i][i], largest);
+  }
+  q = products * (products * q);
+  return Quaternion<T>::from_values(q * (copysign(T(1), q[3]) / sqrt(dot(q, q))));
+}
+
+} // namespace torsor

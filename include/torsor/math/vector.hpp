@@ -1,0 +1,217 @@
+#pragma once
+
+#include <torsor/math/detail/scalar.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace torsor {
+
+/// N values with element-wise arithmetic. `Vec3<float>{}` is zero.
+template <class T, int N>
+struct Vec {
+  T values[N];
+
+  static constexpr int size = N;
+
+  TORSOR_FUNCTION constexpr T& operator[](int i) { return values[i]; }
+  TORSOR_FUNCTION constexpr const T& operator[](int i) const { return values[i]; }
+
+  TORSOR_FUNCTION static constexpr Vec filled(const T& value) {
+    Vec result{};
+    for (int i = 0; i < N; ++i) {
+      result[i] = value;
+    }
+    return result;
+  }
+
+  template <class U>
+  TORSOR_FUNCTION constexpr Vec<U, N> cast() const {
+    Vec<U, N> result{};
+    for (int i = 0; i < N; ++i) {
+      result[i] = static_cast<U>(values[i]);
+    }
+    return result;
+  }
+
+#define TORSOR_ELEMENTWISE_OPERATOR(op)                                                            \
+  TORSOR_FUNCTION constexpr Vec& operator op##=(const Vec& other) {                                \
+    for (int i = 0; i < N; ++i) {                                                                  \
+      values[i] = values[i] op other[i];                                                           \
+    }                                                                                              \
+    return *this;                                                                                  \
+  }                                                                                                \
+  TORSOR_FUNCTION friend constexpr Vec operator op(const Vec& a, const Vec& b) {                   \
+    Vec result = a;                                                                                \
+    return result op## = b;                                                                        \
+  }
+  TORSOR_ELEMENTWISE_OPERATOR(+)
+  TORSOR_ELEMENTWISE_OPERATOR(-)
+  TORSOR_ELEMENTWISE_OPERATOR(*)
+  TORSOR_ELEMENTWISE_OPERATOR(/)
+#undef TORSOR_ELEMENTWISE_OPERATOR
+
+  TORSOR_FUNCTION constexpr Vec& operator*=(const T& s) { return *this *= filled(s); }
+  TORSOR_FUNCTION constexpr Vec& operator/=(const T& s) { return *this /= filled(s); }
+  TORSOR_FUNCTION friend constexpr Vec operator*(const Vec& v, const T& s) { return v * filled(s); }
+  TORSOR_FUNCTION friend constexpr Vec operator*(const T& s, const Vec& v) { return filled(s) * v; }
+  TORSOR_FUNCTION friend constexpr Vec operator/(const Vec& v, const T& s) { return v / filled(s); }
+  TORSOR_FUNCTION friend constexpr Vec operator/(const T& s, const Vec& v) { return filled(s) / v; }
+
+  TORSOR_FUNCTION friend constexpr Vec operator-(const Vec& v) {
+    Vec result{};
+    for (int i = 0; i < N; ++i) {
+      result[i] = -v[i];
+    }
+    return result;
+  }
+
+  TORSOR_FUNCTION friend constexpr bool operator==(const Vec& a, const Vec& b) {
+    bool equal = true;
+    for (int i = 0; i < N; ++i) {
+      equal = equal && a[i] == b[i];
+    }
+    return equal;
+  }
+};
+
+template <class T>
+using Vec2 = Vec<T, 2>;
+template <class T>
+using Vec3 = Vec<T, 3>;
+template <class T>
+using Vec4 = Vec<T, 4>;
+
+namespace detail {
+
+/// Element-wise choice by a condition per lane.
+template <class Mask, class S, int N>
+  requires(!std::same_as<Mask, bool>)
+TORSOR_FUNCTION Vec<S, N> select(const Mask& condition, const Vec<S, N>& if_true,
+                                 const Vec<S, N>& if_false) {
+  Vec<S, N> result;
+  for (int i = 0; i < N; ++i) {
+    result[i] = select(condition, if_true[i], if_false[i]);
+  }
+  return result;
+}
+
+template <class S, int N>
+TORSOR_FUNCTION Vec<S, N> magnitudes(const Vec<S, N>& v) {
+  Vec<S, N> result;
+  for (int i = 0; i < N; ++i) {
+    result[i] = abs(v[i]);
+  }
+  return result;
+}
+
+} // namespace detail
+
+template <class T, int N>
+TORSOR_FUNCTION constexpr T sum(const Vec<T, N>& v) {
+  T total = v[0];
+  for (int i = 1; i < N; ++i) {
+    total = total + v[i];
+  }
+  return total;
+}
+
+template <class T, int N>
+TORSOR_FUNCTION constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
+  return sum(a * b);
+}
+
+template <class T>
+TORSOR_FUNCTION constexpr Vec3<T> cross(const Vec3<T>& a, const Vec3<T>& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+/// The signed area of the parallelogram on a and b.
+template <class T>
+TORSOR_FUNCTION constexpr T cross(const Vec2<T>& a, const Vec2<T>& b) {
+  return a[0] * b[1] - a[1] * b[0];
+}
+
+/// The smallest component.
+template <class T, int N>
+TORSOR_FUNCTION T min(const Vec<T, N>& v) {
+  using detail::lesser;
+  T least = v[0];
+  for (int i = 1; i < N; ++i) {
+    least = lesser(least, v[i]);
+  }
+  return least;
+}
+
+/// The largest component.
+template <class T, int N>
+TORSOR_FUNCTION T max(const Vec<T, N>& v) {
+  using detail::greater;
+  T greatest = v[0];
+  for (int i = 1; i < N; ++i) {
+    greatest = greater(greatest, v[i]);
+  }
+  return greatest;
+}
+
+template <std::floating_point T>
+TORSOR_FUNCTION T min(T a, T b, T c) {
+  return min(Vec3<T>{a, b, c});
+}
+
+template <std::floating_point T>
+TORSOR_FUNCTION T max(T a, T b, T c) {
+  return max(Vec3<T>{a, b, c});
+}
+
+/// Component by component.
+template <class T, int N>
+TORSOR_FUNCTION Vec<T, N> min(const Vec<T, N>& a, const Vec<T, N>& b, const Vec<T, N>& c) {
+  Vec<T, N> result;
+  for (int i = 0; i < N; ++i) {
+    result[i] = min(a[i], b[i], c[i]);
+  }
+  return result;
+}
+
+template <class T, int N>
+TORSOR_FUNCTION Vec<T, N> max(const Vec<T, N>& a, const Vec<T, N>& b, const Vec<T, N>& c) {
+  return -min(-a, -b, -c);
+}
+
+namespace detail {
+
+/// A power of two that brings v to where its square neither overflows nor underflows.
+template <class S, int N>
+TORSOR_FUNCTION S safe_scale(const Vec<S, N>& v) {
+  constexpr auto far = by_precision<S>(0x1p50F, 0x1p480);
+  constexpr auto step = by_precision<S>(0x1p96F, 0x1p600);
+  const S largest = max(magnitudes(v));
+  return select(largest > S(far), S(1 / step), select(largest < S(1 / far), S(step), S(1)));
+}
+
+/// v / length, or zero where the length is.
+template <class S, int N>
+TORSOR_FUNCTION Vec<S, N> divide_or_zero(const Vec<S, N>& v, const S& length) {
+  return v / select(length == S(0), S(infinity<S>), length);
+}
+
+} // namespace detail
+
+/// The Euclidean length, also of vectors whose square is out of range.
+template <class T, int N>
+TORSOR_FUNCTION T norm(const Vec<T, N>& v) {
+  using detail::sqrt;
+  const T scale = detail::safe_scale(v);
+  return sqrt(dot(scale * v, scale * v)) / scale;
+}
+
+/// v at unit length. The zero vector stays zero.
+template <class T, int N>
+TORSOR_FUNCTION Vec<T, N> normalize(const Vec<T, N>& v) {
+  using detail::sqrt;
+  const Vec<T, N> scaled = detail::safe_scale(v) * v;
+  return detail::divide_or_zero(scaled, sqrt(dot(scaled, scaled)));
+}
+
+} // namespace torsor

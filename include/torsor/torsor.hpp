@@ -1,0 +1,9 @@
+#pragma once
+
+#include <torsor/box/batch.hpp>
+#include <torsor/box/box.hpp>
+#include <torsor/box/convert.hpp>
+#include <torsor/core/error.hpp>
+#include <torsor/core/memory.hpp>
+#include <torsor/core/version.hpp>
+#include <torsor/math/vector_backward.hpp>

@@ -1,0 +1,20 @@
+# Lists, in missing.txt, the packages of WANTED that CMake cannot find on this machine.
+# found.cmake pins the others, so that they replace any stand-in from an earlier run.
+cmake_minimum_required(VERSION 3.25)
+project(Probe LANGUAGES C CXX)
+
+set(least_Kokkos 4.7)
+set(least_HDF5 1.10)
+
+set(missing "")
+set(found "")
+foreach(package IN LISTS WANTED)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND OR (least_${package} AND ${package}_VERSION VERSION_LESS least_${package}))
+    string(APPEND missing "${package}\n")
+  elseif(${package}_DIR)
+    string(APPEND found "set(${package}_DIR \"${${package}_DIR}\" CACHE PATH \"\" FORCE)\n")
+  endif()
+endforeach()
+file(WRITE "${PROJECT_BINARY_DIR}/missing.txt" "${missing}")
+file(WRITE "${PROJECT_BINARY_DIR}/found.cmake" "${found}")

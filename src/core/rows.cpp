@@ -1,0 +1,42 @@
+#include <torsor/core/detail/rows.hpp>
+#include <torsor/core/error.hpp>
+
+#include <algorithm>
+
+namespace torsor::detail {
+
+std::string shape_text(std::span<const Index> shape) {
+  std::string extents;
+  for (const Index extent : shape) {
+    extents += (extents.empty() ? "" : ", ") + std::to_string(extent);
+  }
+  return text('(', extents, ')');
+}
+
+bool RowLayout::has_shape(std::initializer_list<Index> shape) const {
+  return std::ranges::equal(shape, std::span(extent, rank));
+}
+
+std::string RowLayout::shape_text() const {
+  return detail::shape_text(std::span(extent, rank));
+}
+
+void RowLayout::require_shape(std::string_view call, std::string_view argument,
+                              std::initializer_list<Index> shape) const {
+  if (given() && !has_shape(shape)) {
+    fail(call, ": ", argument, " must have shape ", detail::shape_text(shape), ", but has ",
+         shape_text());
+  }
+}
+
+void RowLayout::split_columns(Index columns) {
+  if (rank == 2) {
+    rank = 3;
+    extent[1] /= columns;
+    extent[2] = columns;
+    stride[2] = stride[1];
+    stride[1] *= columns;
+  }
+}
+
+} // namespace torsor::detail

@@ -1,0 +1,21 @@
+#include "core/lanes.hpp"
+
+#include <torsor/core/error.hpp>
+#include <torsor/core/version.hpp>
+
+namespace torsor {
+
+BuildInfo build_info() {
+  std::string back_ends;
+#define TORSOR_APPEND_NAME(Space) back_ends += detail::text(back_ends.empty() ? "" : ", ", Space::name());
+  TORSOR_FOR_EACH_SPACE(TORSOR_APPEND_NAME)
+  return {.version = TORSOR_VERSION_STRING,
+          .kokkos_version = detail::text(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.',
+                                         KOKKOS_VERSION_PATCH),
+          .back_ends = back_ends,
+          .compiler = TORSOR_COMPILER,
+          .vector_bits = 8 * detail::vector_bytes,
+          .native = TORSOR_NATIVE != 0};
+}
+
+} // namespace torsor
