@@ -37,6 +37,7 @@ public:
 
   TORSOR_FUNCTION CornerBox<Value> corners(Index row) const {
     CornerBox<Value> box;
+    TORSOR_UNROLL
     for (int k = 0; k < 8; ++k) {
       box.corners[k] = {rows_(row, k, 0), rows_(row, k, 1), rows_(row, k, 2)};
     }
@@ -57,7 +58,7 @@ public:
   }
 
   TORSOR_FUNCTION Solid solid(Index row) const {
-    return visit(row, [](const auto& box) { return prepare(box); });
+    return visit(row, [](const auto& box) TORSOR_INLINE { return prepare(box); });
   }
 
   TORSOR_FUNCTION void store(Index row, const CornerBox<Value>& box) const {

@@ -4,37 +4,90 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <limits>
 
 namespace torsor::detail {
 namespace {
 
+template <class T>
+struct Outputs {
+  Rows<T> volume, iou;
+
+  TORSOR_FUNCTION void store(Index row, Index column, const Overlap<T>& overlap) const {
+    if (volume.given()) {
+      volume(row, column) = overlap.volume;
+    }
+    if (iou.given()) {
+      iou(row, column) = overlap.iou;
+    }
+  }
+
+  /// Writes zeros at `Count` columns from `column` on.
+  template <int Count>
+  TORSOR_FUNCTION static void clear(const Rows<T>& output, Index row, Index column) {
+    if (Count > 1 && output.stride[1] == 1) {
+      memset(&output(row, column), 0, Count * sizeof(T));
+    } else if (output.given()) {
+      for (int i = 0; i < Count; ++i) {
+        output(row, column + i) = 0;
+      }
+    }
+  }
+};
+
+/// The formula's registers allow this many GPU threads to a multiprocessor.
+template <class T>
+using OverlapLaunchBounds = Kokkos::LaunchBounds<128, sizeof(T) == 4 ? 4 : 3>;
+
+template <class ExecutionSpace, class T>
+struct PairedRows {
+  static constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
+
+  PreparedBoxes<ExecutionSpace, T> boxes;
+  Outputs<T> outputs;
+
+  void run(const ExecutionSpace& exec) const {
+    using Policy =
+        Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
+    launch("torsor::box::overlap_paired", Policy(exec, 0, divide_up(boxes.a.count(), lanes)), *this);
+  }
+
+  KOKKOS_FUNCTION void operator()(Index batch) const {
+    const Index first = batch * lanes;
+    const Index rows = boxes.a.count();
+    overlap_pairs(
+        boxes, rows - first, [&](int i) { return BoxPair{first + i, rows + first + i}; },
+        [&](int i, const Overlap<T>& overlap) { outputs.store(first + i, 0, overlap); });
+  }
+};
+
 /// A team takes one tile of the result. It first writes the zeros of pairs whose bounds are
 /// apart, and queues the rest. Then it works through the queue, so that in a sparse scene no lane
 /// or GPU thread idles beside a live pair.
 template <class ExecutionSpace, class T>
-class OverlapTiles {
-public:
-  static constexpr int team_size = is_host<ExecutionSpace> ? 1 : 128;
-  static constexpr int teams_per_multiprocessor = sizeof(T) == 4 ? 4 : 3;
-  static constexpr Index most_columns = 128;
-  static constexpr Index most_slots = is_host<ExecutionSpace> ? 2048 : 8192;
-
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>,
-                                    Kokkos::LaunchBounds<team_size, teams_per_multiprocessor>>;
+class AllPairs {
+  using S = ScalarOn<ExecutionSpace, T>;
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
   using Slot = std::uint16_t; ///< a pair's row-major position within its tile
 
-  OverlapTiles(const ExecutionSpace& exec, const PreparedBoxes<ExecutionSpace, T>& boxes,
-               Pairing pairing, const Rows<T>& volume, const Rows<T>& iou)
-      : boxes_(boxes), volume_(volume), iou_(iou), paired_(pairing == Pairing::row_by_row),
-        columns_(paired_ ? 1 : boxes.b.count()) {
-    // Small results get small tiles, so that there are enough to go round.
-    const Index pairs_per_team =
-        divide_up(boxes.a.count() * columns_, std::max(1, exec.concurrency() / team_size));
-    const Index slots = std::clamp(pairs_per_team, most_columns, most_slots);
-    column_bits_ = std::bit_width(static_cast<unsigned>(std::min(columns_, most_columns) - 1));
+  static constexpr int lanes = lane_count<S>;
+  static constexpr int team_size = is_host<ExecutionSpace> ? 1 : 128;
+  static constexpr Index most_columns = is_host<ExecutionSpace> ? 512 : team_size;
+  static constexpr Index most_slots = is_host<ExecutionSpace> ? 2048 : 8192;
+
+public:
+  AllPairs(const ExecutionSpace& exec, const PreparedBoxes<ExecutionSpace, T>& boxes,
+           const Outputs<T>& outputs)
+      : boxes_(boxes), outputs_(outputs) {
+    // A small result gets small tiles, so that there are enough to go round.
+    const Index columns = boxes.b.count();
+    const Index teams = Index{is_host<ExecutionSpace> ? 4 : 1} * exec.concurrency() / team_size;
+    const Index slots = std::clamp(boxes.a.count() * columns / teams, most_columns, most_slots);
+    column_bits_ = std::bit_width(static_cast<unsigned>(std::min(columns, most_columns) - 1));
     tile_rows_ = static_cast<int>(slots >> column_bits_);
-    tiles_across_ = divide_up(columns_, Index{1} << column_bits_);
+    tiles_across_ = divide_up(columns, Index{1} << column_bits_);
   }
 
   void run(const ExecutionSpace& exec) {
@@ -42,92 +95,77 @@ public:
     constexpr Index most_teams = std::numeric_limits<int>::max();
     for (first_tile_ = 0; first_tile_ < tiles; first_tile_ += most_teams) {
       Policy policy(exec, static_cast<int>(std::min(tiles - first_tile_, most_teams)), team_size);
-      policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(int) + slot_count() * sizeof(Slot)));
+      policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(int) + queue_bytes()));
       launch("torsor::box::overlap", policy, *this);
     }
   }
 
   KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {
     int& queued = *static_cast<int*>(team.team_shmem().get_shmem(sizeof(int)));
-    Slot* const queue = static_cast<Slot*>(team.team_shmem().get_shmem(slot_count() * sizeof(Slot)));
+    Slot* const queue = static_cast<Slot*>(team.team_shmem().get_shmem(queue_bytes()));
     const Index tile = first_tile_ + team.league_rank();
-    const Cell origin{tile / tiles_across_ * tile_rows_, (tile % tiles_across_) << column_bits_};
+    const Index top = tile / tiles_across_ * tile_rows_;
+    const Index left = (tile % tiles_across_) << column_bits_;
 
     if (team.team_rank() == 0) {
       queued = 0;
     }
     team.team_barrier();
-    cull(team.team_rank(), origin, queue, queued);
+    cull(team.team_rank(), top, left, [&](int slot) {
+      const int place = team_size == 1 ? queued++ : Kokkos::atomic_fetch_add(&queued, 1);
+      queue[place] = static_cast<Slot>(slot);
+    });
     team.team_barrier();
 
     const int count = queued;
-    for (int next = team.team_rank() * batch; next < count; next += team_size * batch) {
-      evaluate(origin, queue + next, count - next);
+    for (int next = team.team_rank() * lanes; next < count; next += team_size * lanes) {
+      const auto row = [&](int i) { return top + (queue[next + i] >> column_bits_); };
+      const auto column = [&](int i) { return left + (queue[next + i] & column_mask()); };
+      overlap_pairs(
+          boxes_, count - next,
+          [&](int i) { return BoxPair{row(i), boxes_.a.count() + column(i)}; },
+          [&](int i, const Overlap<T>& overlap) { outputs_.store(row(i), column(i), overlap); });
     }
   }
 
 private:
-  static constexpr int batch = pairs_at_once<ExecutionSpace, T>;
-
-  struct Cell {
-    Index row, column;
-  };
-
-  TORSOR_FUNCTION int slot_count() const { return tile_rows_ << column_bits_; }
-
-  TORSOR_FUNCTION Cell cell_at(const Cell& origin, int slot) const {
-    return {origin.row + (slot >> column_bits_), origin.column + (slot & ((1 << column_bits_) - 1))};
+  TORSOR_FUNCTION std::size_t queue_bytes() const {
+    return sizeof(Slot) * (tile_rows_ << column_bits_);
   }
+  TORSOR_FUNCTION int column_mask() const { return (1 << column_bits_) - 1; }
 
-  TORSOR_FUNCTION BoxPair pair_at(const Cell& cell) const {
-    return {cell.row, boxes_.a.count() + (paired_ ? cell.row : cell.column)};
-  }
+  /// A thread keeps one register of columns and walks down the tile.
+  template <class Enqueue>
+  TORSOR_FUNCTION void cull(int thread, Index top, Index left, const Enqueue& enqueue) const {
+    const int rows = static_cast<int>(Kokkos::min<Index>(tile_rows_, boxes_.a.count() - top));
+    const int columns =
+        static_cast<int>(Kokkos::min<Index>(column_mask() + 1, boxes_.b.count() - left));
+    const int row_step = Kokkos::max(1, team_size >> column_bits_);
 
-  TORSOR_FUNCTION void store(const Cell& cell, const Overlap<T>& overlap) const {
-    if (volume_.given()) {
-      volume_(cell.row, cell.column) = overlap.volume;
-    }
-    if (iou_.given()) {
-      iou_(cell.row, cell.column) = overlap.iou;
-    }
-  }
-
-  TORSOR_FUNCTION void cull(int thread, const Cell& origin, Slot* queue, int& queued) const {
-    for (int slot = thread; slot < slot_count(); slot += team_size) {
-      const Cell cell = cell_at(origin, slot);
-      if (cell.row >= boxes_.a.count() || cell.column >= columns_) {
-        continue;
+    for (int column = thread & column_mask(); column < columns; column += team_size * lanes) {
+      const auto others = boxes_.template bounds<S>(boxes_.a.count() + left + column);
+      const int width = Kokkos::min(+lanes, columns - column);
+      for (int row = thread >> column_bits_; row < rows; row += row_step) {
+        const auto [low, high] = boxes_.template bounds<T>(top + row);
+        const Bounds<S> one{low.template cast<S>(), high.template cast<S>()};
+        unsigned live = ~lane_bits(apart(one, others)) & ((1U << width) - 1);
+        if (width < lanes) {
+          for (int i = 0; i < width; ++i) {
+            outputs_.store(top + row, left + column + i, {0, 0});
+          }
+        } else if (live != (1U << lanes) - 1) {
+          outputs_.template clear<lanes>(outputs_.volume, top + row, left + column);
+          outputs_.template clear<lanes>(outputs_.iou, top + row, left + column);
+        }
+        for (; live != 0; live &= live - 1) {
+          enqueue((row << column_bits_) + column + Kokkos::Experimental::countr_zero_builtin(live));
+        }
       }
-      const BoxPair pair = pair_at(cell);
-      const Bounds<T> first = boxes_.bounds[pair.first];
-      const Bounds<T> second = boxes_.bounds[pair.second];
-      if (apart(first, second)) {
-        store(cell, {0, 0});
-      } else if constexpr (team_size == 1) {
-        queue[queued++] = static_cast<Slot>(slot);
-      } else {
-        queue[Kokkos::atomic_fetch_add(&queued, 1)] = static_cast<Slot>(slot);
-      }
-    }
-  }
-
-  /// Takes one batch from the `remaining` slots. A short batch is padded with its last pair.
-  TORSOR_FUNCTION void evaluate(const Cell& origin, const Slot* slots, int remaining) const {
-    BoxPair pairs[batch];
-    Overlap<T> results[batch];
-    for (int lane = 0; lane < batch; ++lane) {
-      pairs[lane] = pair_at(cell_at(origin, slots[lane < remaining ? lane : remaining - 1]));
-    }
-    overlap_pairs(boxes_, pairs, results);
-    for (int lane = 0; lane < batch && lane < remaining; ++lane) {
-      store(cell_at(origin, slots[lane]), results[lane]);
     }
   }
 
   PreparedBoxes<ExecutionSpace, T> boxes_;
-  Rows<T> volume_, iou_;
-  bool paired_;
-  Index columns_;
+  Outputs<T> outputs_;
   int column_bits_;
   int tile_rows_;
   Index tiles_across_;
@@ -158,7 +196,11 @@ void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pair
     return;
   }
   const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes);
-  OverlapTiles<ExecutionSpace, T>(exec, prepared.boxes(), pairing, volume, iou).run(exec);
+  if (paired) {
+    PairedRows<ExecutionSpace, T>{prepared.boxes(), {volume, iou}}.run(exec);
+  } else {
+    AllPairs<ExecutionSpace, T>(exec, prepared.boxes(), {volume, iou}).run(exec);
+  }
 }
 
 #define TORSOR_INSTANTIATE(Space)                                                                  \

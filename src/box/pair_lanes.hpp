@@ -17,6 +17,55 @@ struct BoxPair {
   Index first, second;
 };
 
+template <class ExecutionSpace, class T, class Item>
+using PerLane = Kokkos::Array<Item, pairs_at_once<ExecutionSpace, T>>;
+
+/// The share of each pair's first box that lies in its second.
+template <class T, class ExecutionSpace>
+TORSOR_FUNCTION auto shares(const SolidTable<ExecutionSpace>& solids, const BoxPair* pairs) {
+  using Narrow = ScalarOn<ExecutionSpace, T>;
+  using Wide = ScalarOn<ExecutionSpace, double>;
+  const auto near = [&](const BoxPair* these) TORSOR_INLINE {
+    return near_cube(
+        solids.template fits<Wide>([&](int lane) TORSOR_INLINE { return these[lane].first; }),
+        solids.template fits<Wide>([&](int lane) TORSOR_INLINE { return these[lane].second; }));
+  };
+  if constexpr (std::is_same_v<Narrow, Wide>) {
+    return share_of_cube(near(pairs));
+  } else if constexpr (lane_count<Narrow> == 1) {
+    return share_of_cube(rounded<Narrow>(near(pairs)));
+  } else {
+    // A register holds half as many doubles as floats.
+    return share_of_cube(rounded<Narrow>(near(pairs), near(pairs + lane_count<Wide>)));
+  }
+}
+
+template <class T, class ExecutionSpace>
+TORSOR_COMPILED_ONCE PerLane<ExecutionSpace, T, Overlap<T>>
+ordinary_overlaps(SolidTable<ExecutionSpace> solids, PerLane<ExecutionSpace, T, BoxPair> pairs) {
+  constexpr int count = pairs_at_once<ExecutionSpace, T>;
+  bool identical[count];
+  for (int lane = 0; lane < count; ++lane) {
+    const auto [a, b] = pairs[lane];
+    int order = compare(solids.volume(a), solids.volume(b));
+    if (order == 0) {
+      order = compare(solids.fit(a), solids.fit(b));
+    }
+    const Index swap = (a ^ b) & -static_cast<Index>(order > 0); // a branch here is unpredictable
+    pairs[lane] = {a ^ swap, b ^ swap};
+    identical[lane] = order == 0;
+  }
+
+  const auto share = shares<T>(solids, pairs.data());
+  PerLane<ExecutionSpace, T, Overlap<T>> results;
+  for (int lane = 0; lane < count; ++lane) {
+    results[lane] = overlap_from_share<T>(identical[lane] ? T(1) : get_lane(share, lane),
+                                          solids.volume(pairs[lane].first),
+                                          solids.volume(pairs[lane].second));
+  }
+  return results;
+}
+
 template <class ExecutionSpace, class T>
 TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(PreparedBoxes<ExecutionSpace, T> boxes,
                                                 BoxPair pair) {
@@ -24,78 +73,32 @@ TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(PreparedBoxes<ExecutionSpace, T>
                          boxes.solid(pair.second), boxes.corners(pair.second));
 }
 
-/// The share of each pair's first box that lies in its second.
-template <class ExecutionSpace, class T>
-TORSOR_FUNCTION ScalarOn<ExecutionSpace, T> shares(const PreparedBoxes<ExecutionSpace, T>& boxes,
-                                                   const BoxPair* pairs) {
-  using Narrow = ScalarOn<ExecutionSpace, T>;
-  using Wide = ScalarOn<ExecutionSpace, double>;
-
-  // A register holds half as many doubles as floats, so the double stage may take two turns.
-  NearCube<Narrow> near{};
-  for (int start = 0; start < lane_count<Narrow>; start += lane_count<Wide>) {
-    Parallelepiped<Wide> first{};
-    Parallelepiped<Wide> second{};
-    TORSOR_UNROLL
-    for (int k = 0; k < boxes.values_per_box - 1; ++k) {
-      for (int lane = 0; lane < lane_count<Wide>; ++lane) {
-        set_lane(boxes.member(first, k), lane, boxes.value(pairs[start + lane].first, k));
-        set_lane(boxes.member(second, k), lane, boxes.value(pairs[start + lane].second, k));
-      }
+/// Calls store(i, overlap of pair_of(i)) for each i below `remaining` and below pairs_at_once.
+template <class ExecutionSpace, class T, class PairOf, class Store>
+TORSOR_FUNCTION void overlap_pairs(const PreparedBoxes<ExecutionSpace, T>& boxes, Index remaining,
+                                   const PairOf& pair_of, const Store& store) {
+  constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
+  PerLane<ExecutionSpace, T, BoxPair> pairs;
+  int item_in[lanes];
+  int filled = 0;
+  for (int i = 0; i < lanes && i < remaining; ++i) {
+    const BoxPair pair = pair_of(i);
+    if (boxes.kinds[pair.first].ordinary() & boxes.kinds[pair.second].ordinary()) {
+      pairs[filled] = pair;
+      item_in[filled++] = i;
+    } else {
+      store(i, unusual_overlap(boxes, pair));
     }
-    const NearCube<Wide> part = near_cube(first, second);
-    for (int i = 0; i < 3; ++i) {
-      narrow_into(near.corner[i], start, part.corner[i]);
-      for (int j = 0; j < 3; ++j) {
-        narrow_into(near.edges[i][j], start, part.edges[i][j]);
-      }
-    }
-    narrow_into(near.meets, start, part.meets);
   }
-  return share_of_cube(near);
-}
-
-/// Fills `results` for pairs_at_once pairs. A caller with fewer repeats one.
-template <class ExecutionSpace, class T>
-TORSOR_FUNCTION void overlap_pairs(const PreparedBoxes<ExecutionSpace, T>& boxes,
-                                   const BoxPair* pairs, Overlap<T>* results) {
-  constexpr int count = pairs_at_once<ExecutionSpace, T>;
-
-  BoxPair smaller_first[count];
-  bool ordinary[count];
-  bool identical[count];
-  int an_ordinary_lane = -1;
-  for (int lane = 0; lane < count; ++lane) {
-    const auto [a, b] = pairs[lane];
-    ordinary[lane] = boxes.bounds[a].kind.ordinary() & boxes.bounds[b].kind.ordinary();
-    if (!ordinary[lane]) {
-      results[lane] = unusual_overlap(boxes, pairs[lane]);
-      continue;
-    }
-    int order = compare(boxes.volume(a), boxes.volume(b));
-    if (order == 0) {
-      order = compare(boxes.fit(a), boxes.fit(b));
-    }
-    smaller_first[lane] = {order < 0 ? a : b, order < 0 ? b : a};
-    identical[lane] = order == 0;
-    an_ordinary_lane = lane;
-  }
-  if (an_ordinary_lane < 0) {
+  if (filled == 0) {
     return;
   }
-  for (int lane = 0; lane < count; ++lane) {
-    if (!ordinary[lane]) {
-      smaller_first[lane] = smaller_first[an_ordinary_lane];
-    }
+  for (int lane = filled; lane < lanes; ++lane) {
+    pairs[lane] = pairs[0];
   }
-
-  const auto share = shares(boxes, smaller_first);
-  for (int lane = 0; lane < count; ++lane) {
-    if (ordinary[lane]) {
-      results[lane] = overlap_from_share<T>(identical[lane] ? T(1) : get_lane(share, lane),
-                                            boxes.volume(smaller_first[lane].first),
-                                            boxes.volume(smaller_first[lane].second));
-    }
+  const auto results = ordinary_overlaps<T>(boxes.solids, pairs);
+  for (int lane = 0; lane < lanes && lane < filled; ++lane) {
+    store(item_in[lane], results[lane]);
   }
 }
 

@@ -1,98 +1,131 @@
 #pragma once
 
 #include "box/box_rows.hpp"
+#include "core/lanes.hpp"
 #include "core/launch.hpp"
 #include "core/pool.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace torsor::detail {
 
 /// An axis-aligned box that surely holds a solid. It is empty for a flat one, and NaN, which is
 /// apart from nothing, for an invalid one.
-template <class T>
-struct alignas(16) Bounds {
-  Vec3<T> low, high;
-  BoxClass kind;
+template <class S>
+struct Bounds {
+  Vec3<S> low, high;
 
-  TORSOR_FUNCTION friend bool apart(const Bounds& a, const Bounds& b) {
-    bool gap = false;
-    for (int k = 0; k < 3; ++k) {
-      gap |= (a.low[k] > b.high[k]) | (b.low[k] > a.high[k]);
-    }
-    return gap;
+  TORSOR_FUNCTION friend auto apart(const Bounds& a, const Bounds& b) {
+    const auto along = [&](int k) TORSOR_INLINE {
+      return (a.low[k] > b.high[k]) | (b.low[k] > a.high[k]);
+    };
+    return along(0) | along(1) | along(2);
   }
 };
 
-/// Two sets of boxes with their Solids and Bounds, as kernels see them. The boxes are numbered
-/// through: those of b follow those of a.
-template <class ExecutionSpace, class T>
-struct PreparedBoxes {
-  /// A Solid's anchor, offset and half-edges, then its volume.
+/// The fits and volumes of many Solids: side by side for a cache line, or box by box for a warp.
+template <class ExecutionSpace>
+struct SolidTable {
   static constexpr int values_per_box = 16;
 
-  BoxRows<const T> a, b;
   double* values;
-  Bounds<T>* bounds;
-
-  TORSOR_FUNCTION Index count() const { return a.count() + b.count(); }
-
-  /// Side by side for a cache line, and box by box for a warp.
-  TORSOR_FUNCTION double& value(Index box, int k) const {
-    return values[is_host<ExecutionSpace> ? box * values_per_box + k : k * count() + box];
-  }
+  Index count;
 
   TORSOR_FUNCTION double& volume(Index box) const { return value(box, values_per_box - 1); }
+
+  /// Lane i holds the fit of box box_of(i).
+  template <class S, class Function>
+  TORSOR_FUNCTION Parallelepiped<S> fits(const Function& box_of) const {
+    Parallelepiped<S> result;
+    TORSOR_UNROLL
+    for (int k = 0; k < values_per_box - 1; ++k) {
+      member(result, k) =
+          make_lanes<S>([&](int lane) TORSOR_INLINE { return value(box_of(lane), k); });
+    }
+    return result;
+  }
+
+  TORSOR_FUNCTION Parallelepiped<double> fit(Index box) const {
+    return fits<double>([box](int /*lane*/) { return box; });
+  }
+
+  TORSOR_FUNCTION void store(Index box, const Solid& solid) const {
+    TORSOR_UNROLL
+    for (int k = 0; k < values_per_box - 1; ++k) {
+      value(box, k) = member(solid.fit, k);
+    }
+    volume(box) = solid.volume;
+  }
+
+private:
+  TORSOR_FUNCTION double& value(Index box, int k) const {
+    return values[is_host<ExecutionSpace> ? box * values_per_box + k : k * count + box];
+  }
 
   template <class Fit>
   TORSOR_FUNCTION static auto& member(Fit& fit, int k) {
     return k < 3 ? fit.anchor[k] : k < 6 ? fit.offset[k - 3] : fit.half_edges[k / 3 - 2][k % 3];
   }
+};
 
-  TORSOR_FUNCTION Parallelepiped<double> fit(Index box) const {
-    Parallelepiped<double> result;
-    for (int k = 0; k < values_per_box - 1; ++k) {
-      member(result, k) = value(box, k);
-    }
-    return result;
+/// Two sets of boxes, each prepared once, as kernels see them. They are numbered through: those
+/// of b follow those of a.
+template <class ExecutionSpace, class T>
+struct PreparedBoxes {
+  BoxRows<const T> a, b;
+  SolidTable<ExecutionSpace> solids;
+  BoxClass* kinds;
+  T* limits; ///< the Bounds, as six arrays
+
+  TORSOR_FUNCTION Index count() const { return solids.count; }
+
+  TORSOR_FUNCTION Solid solid(Index box) const {
+    return {solids.fit(box), solids.volume(box), kinds[box]};
   }
-
-  TORSOR_FUNCTION Solid solid(Index box) const { return {fit(box), volume(box), bounds[box].kind}; }
 
   /// Only for boxes that need their hull.
   TORSOR_FUNCTION CornerBox<T> corners(Index box) const {
-    if (!bounds[box].kind.needs_hull) {
+    if (!kinds[box].needs_hull) {
       return {};
     }
     return box < a.count() ? a.corners(box) : b.corners(box - a.count());
   }
 
+  /// Of as many boxes from `first` on as S has lanes. Lanes past the last box mean nothing.
+  template <class S>
+  TORSOR_FUNCTION Bounds<S> bounds(Index first) const {
+    const auto load = [&](int k) TORSOR_INLINE { return load_lanes<S>(&limit(first, k)); };
+    return {{load(0), load(1), load(2)}, {load(3), load(4), load(5)}};
+  }
+
   /// Prepares one box.
   KOKKOS_FUNCTION void operator()(Index box) const {
-    const BoxRows<const T> rows = box < a.count() ? a : b;
+    const BoxRows<const T>& rows = box < a.count() ? a : b;
     const Index row = box < a.count() ? box : box - a.count();
     const Solid prepared = rows.solid(row);
-    for (int k = 0; k < values_per_box - 1; ++k) {
-      value(box, k) = member(prepared.fit, k);
-    }
-    volume(box) = prepared.volume;
+    solids.store(box, prepared);
+    kinds[box] = prepared.kind;
 
-    Vec3<double> extent = reach(prepared.fit.half_edges);
-    if (prepared.kind.needs_hull) {
-      const CornerBox<T> given = rows.corners(row);
-      extent += Vec3<double>::filled(misfit(detail::fit(given), given));
+    double margin = corner_rounding<T>(prepared.fit) + least_normal;
+    if (prepared.kind.status != BoxStatus::valid) {
+      margin = is_valid(prepared.kind.status) ? -infinity<double> : not_a_number<double>;
+    } else if (prepared.kind.needs_hull) {
+      margin += misfit(fit(rows.corners(row)), rows.corners(row));
     }
     const Vec3<double> centre = prepared.fit.anchor + prepared.fit.offset;
-    extent += Vec3<double>::filled(corner_rounding<T>(prepared.fit) + least_normal);
-    if (prepared.kind.status != BoxStatus::valid) {
-      extent = Vec3<double>::filled(is_valid(prepared.kind.status) ? -infinity<double>
-                                                                   : not_a_number<double>);
+    const Vec3<double> extent = reach(prepared.fit.half_edges);
+    TORSOR_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      limit(box, k) = static_cast<T>(centre[k] - extent[k] - margin);
+      limit(box, k + 3) = static_cast<T>(centre[k] + extent[k] + margin);
     }
-    bounds[box] = {(centre - extent).cast<T>(), (centre + extent).cast<T>(), prepared.kind};
   }
 
 private:
   static constexpr double least_normal = std::numeric_limits<T>::min();
+
+  TORSOR_FUNCTION T& limit(Index box, int k) const { return limits[k * count() + box]; }
 };
 
 /// Owns the memory of a PreparedBoxes, and queues the kernel that fills it.
@@ -102,16 +135,26 @@ public:
   using Boxes = PreparedBoxes<ExecutionSpace, T>;
 
   Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b)
-      : values_(exec, Boxes::values_per_box * (a.count() + b.count())),
-        bounds_(exec, a.count() + b.count()), boxes_{a, b, values_.data(), bounds_.data()} {
-    for_each_index("torsor::box::prepare", exec, boxes_.count(), boxes_);
+      : count_(a.count() + b.count()),
+        values_(exec, SolidTable<ExecutionSpace>::values_per_box * count_), kinds_(exec, count_),
+        limits_(exec, 6 * count_ + padding),
+        boxes_{a, b, {values_.data(), count_}, kinds_.data(), limits_.data()} {
+    if constexpr (is_host<ExecutionSpace>) {
+      std::fill_n(limits_.data() + 6 * count_, padding, T(0));
+    }
+    for_each_index("torsor::box::prepare", exec, count_, boxes_);
   }
 
   const Boxes& boxes() const { return boxes_; }
 
 private:
+  /// Lets a register of bounds start at the last box.
+  static constexpr int padding = lane_count<ScalarOn<ExecutionSpace, T>> - 1;
+
+  Index count_;
   Temporary<double, ExecutionSpace> values_;
-  Temporary<Bounds<T>, ExecutionSpace> bounds_;
+  Temporary<BoxClass, ExecutionSpace> kinds_;
+  Temporary<T, ExecutionSpace> limits_;
   Boxes boxes_;
 };
 

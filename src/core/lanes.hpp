@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
 #include <immintrin.h>
@@ -58,6 +59,26 @@ struct LaneMask {
   TORSOR_FUNCTION friend LaneMask operator|(LaneMask a, LaneMask b) { return {a.bits | b.bits}; }
   TORSOR_FUNCTION friend LaneMask operator&(LaneMask a, LaneMask b) { return {a.bits & b.bits}; }
   TORSOR_FUNCTION friend LaneMask operator!(LaneMask a) { return {~a.bits}; }
+
+  TORSOR_FUNCTION friend unsigned lane_bits(LaneMask mask) {
+#if defined(TORSOR_X86) && !defined(__AVX512F__)
+    const auto signs = __builtin_bit_cast(typename VectorTypes<T>::Values, mask.bits);
+    if constexpr (std::is_same_v<T, float>) {
+      return TORSOR_X86(movemask, ps)(signs);
+    } else {
+      return TORSOR_X86(movemask, pd)(signs);
+    }
+#elif defined(__AVX512F__)
+    const auto bits = __builtin_bit_cast(__m512i, mask.bits);
+    return sizeof(T) == 4 ? _mm512_test_epi32_mask(bits, bits) : _mm512_test_epi64_mask(bits, bits);
+#else
+    unsigned bits = 0;
+    for (unsigned lane = 0; lane < vector_bytes / sizeof(T); ++lane) {
+      bits |= mask.bits[lane] & (1U << lane);
+    }
+    return bits;
+#endif
+  }
 };
 
 template <class T>
@@ -75,6 +96,14 @@ struct Lanes {
   template <class Number>
     requires std::is_arithmetic_v<Number>
   TORSOR_FUNCTION explicit Lanes(Number x) : values(static_cast<T>(x) - Values{}) {}
+
+  /// Rounds two registers of doubles.
+  template <std::same_as<Lanes<double>> Wide>
+  TORSOR_FUNCTION Lanes(const Wide& low, const Wide& high) {
+    using Half = float __attribute__((vector_size(vector_bytes / 2)));
+    values = join(__builtin_convertvector(low.values, Half), __builtin_convertvector(high.values, Half),
+                  std::make_integer_sequence<int, vector_bytes / sizeof(T)>{});
+  }
 
   TORSOR_FUNCTION Bits bits() const { return __builtin_bit_cast(Bits, values); }
   TORSOR_FUNCTION static Lanes from_bits(Bits bits) {
@@ -125,6 +154,12 @@ struct Lanes {
     return a;
   }
 #endif
+
+private:
+  template <class Half, int... Lane>
+  TORSOR_FUNCTION static Values join(Half low, Half high, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return __builtin_shufflevector(low, high, Lane...);
+  }
 };
 
 #endif
@@ -145,23 +180,45 @@ TORSOR_FUNCTION Real<S> get_lane(const S& x, [[maybe_unused]] int lane) {
   }
 }
 
-template <class S>
-TORSOR_FUNCTION void set_lane(S& x, [[maybe_unused]] int lane, Real<S> value) {
+template <class S, class Function, int... Lane>
+TORSOR_FUNCTION S make_lanes(const Function& value_of, std::integer_sequence<int, Lane...> /*lanes*/) {
   if constexpr (std::floating_point<S>) {
-    x = value;
+    return value_of(0);
   } else {
-    x.values[lane] = value;
+    return S(typename S::Values{value_of(Lane)...});
   }
 }
 
-/// Rounds all the lanes of `wide` into those of `narrow` from `start` on.
-template <class Narrow, class Wide>
-TORSOR_FUNCTION void narrow_into(Narrow& narrow, int start, const Wide& wide) {
-  Real<Narrow> rounded[lane_count<Wide>];
-  for (int lane = 0; lane < lane_count<Wide>; ++lane) {
-    rounded[lane] = static_cast<Real<Narrow>>(get_lane(wide, lane));
+/// Lane i holds value_of(i).
+template <class S, class Function>
+TORSOR_FUNCTION S make_lanes(const Function& value_of) {
+  return make_lanes<S>(value_of, std::make_integer_sequence<int, lane_count<S>>{});
+}
+
+/// From lane_count<S> values side by side, of any alignment.
+template <class S>
+TORSOR_FUNCTION S load_lanes(const Real<S>* from) {
+  if constexpr (std::floating_point<S>) {
+    return *from;
+  } else {
+    typename S::Values values;
+    std::memcpy(&values, from, sizeof(S));
+    return S(values);
   }
-  memcpy(reinterpret_cast<char*>(&narrow) + start * sizeof(Real<Narrow>), rounded, sizeof(rounded));
+}
+
+template <class S>
+TORSOR_FUNCTION void store_lanes(const S& x, Real<S>* to) {
+  if constexpr (std::floating_point<S>) {
+    *to = x;
+  } else {
+    std::memcpy(to, &x.values, sizeof(S));
+  }
+}
+
+/// Bit i is set where lane i's condition holds.
+TORSOR_FUNCTION unsigned lane_bits(bool condition) {
+  return condition ? 1 : 0;
 }
 
 } // namespace torsor::detail

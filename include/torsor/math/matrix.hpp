@@ -14,7 +14,8 @@ struct Mat {
 
   TORSOR_FUNCTION static constexpr Mat identity() {
     Mat result{};
-    for (int i = 0; i < R && i < C; ++i) {
+    TORSOR_UNROLL
+    for (int i = 0; i < (R < C ? R : C); ++i) {
       result[i][i] = T(1);
     }
     return result;
@@ -22,6 +23,7 @@ struct Mat {
 
   TORSOR_FUNCTION friend constexpr Vec<T, R> operator*(const Mat& m, const Vec<T, C>& column) {
     Vec<T, R> result{};
+    TORSOR_UNROLL
     for (int i = 0; i < R; ++i) {
       result[i] = dot(m[i], column);
     }
@@ -30,6 +32,7 @@ struct Mat {
 
   TORSOR_FUNCTION friend constexpr Vec<T, C> operator*(const Vec<T, R>& row, const Mat& m) {
     Vec<T, C> result = row[0] * m[0];
+    TORSOR_UNROLL
     for (int i = 1; i < R; ++i) {
       result += row[i] * m[i];
     }
@@ -38,6 +41,7 @@ struct Mat {
 
   TORSOR_FUNCTION friend constexpr Mat operator*(const T& s, const Mat& m) {
     Mat result{};
+    TORSOR_UNROLL
     for (int i = 0; i < R; ++i) {
       result[i] = s * m[i];
     }
@@ -47,6 +51,7 @@ struct Mat {
   template <int K>
   TORSOR_FUNCTION constexpr Mat<T, R, K> operator*(const Mat<T, C, K>& other) const {
     Mat<T, R, K> result{};
+    TORSOR_UNROLL
     for (int i = 0; i < R; ++i) {
       result[i] = rows[i] * other;
     }
@@ -62,7 +67,9 @@ using Mat4 = Mat<T, 4>;
 template <class T, int R, int C>
 TORSOR_FUNCTION constexpr Mat<T, C, R> transpose(const Mat<T, R, C>& m) {
   Mat<T, C, R> result{};
+  TORSOR_UNROLL
   for (int i = 0; i < R; ++i) {
+    TORSOR_UNROLL
     for (int j = 0; j < C; ++j) {
       result[j][i] = m[i][j];
     }

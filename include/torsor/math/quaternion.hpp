@@ -27,6 +27,7 @@ template <class T>
 TORSOR_FUNCTION constexpr Mat3<T> rotation_matrix(const Quaternion<T>& q) {
   const Vec3<T> twice = q.xyz + q.xyz;
   Mat3<T> m{};
+  TORSOR_UNROLL
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3;
     const int k = (i + 2) % 3;
@@ -44,6 +45,7 @@ namespace detail {
 template <class S>
 TORSOR_FUNCTION Mat4<S> quaternion_products(const Mat3<S>& m) {
   Mat4<S> products;
+  TORSOR_UNROLL
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3;
     const int k = (i + 2) % 3;
@@ -69,6 +71,7 @@ TORSOR_FUNCTION Quaternion<T> rotation_quaternion(const Mat3<T>& m) {
   // Every row is nearly a multiple of q. The largest is safe at half turns.
   Vec4<T> q = products[3];
   T largest = products[3][3];
+  TORSOR_UNROLL
   for (int i = 0; i < 3; ++i) {
     const auto larger = products[i][i] > largest;
     q = select(larger, products[i], q);

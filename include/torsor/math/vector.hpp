@@ -19,6 +19,7 @@ struct Vec {
 
   TORSOR_FUNCTION static constexpr Vec filled(const T& value) {
     Vec result{};
+    TORSOR_UNROLL
     for (int i = 0; i < N; ++i) {
       result[i] = value;
     }
@@ -28,6 +29,7 @@ struct Vec {
   template <class U>
   TORSOR_FUNCTION constexpr Vec<U, N> cast() const {
     Vec<U, N> result{};
+    TORSOR_UNROLL
     for (int i = 0; i < N; ++i) {
       result[i] = static_cast<U>(values[i]);
     }
@@ -36,6 +38,7 @@ struct Vec {
 
 #define TORSOR_ELEMENTWISE_OPERATOR(op)                                                            \
   TORSOR_FUNCTION constexpr Vec& operator op##=(const Vec& other) {                                \
+    TORSOR_UNROLL \
     for (int i = 0; i < N; ++i) {                                                                  \
       values[i] = values[i] op other[i];                                                           \
     }                                                                                              \
@@ -60,6 +63,7 @@ struct Vec {
 
   TORSOR_FUNCTION friend constexpr Vec operator-(const Vec& v) {
     Vec result{};
+    TORSOR_UNROLL
     for (int i = 0; i < N; ++i) {
       result[i] = -v[i];
     }
@@ -68,6 +72,7 @@ struct Vec {
 
   TORSOR_FUNCTION friend constexpr bool operator==(const Vec& a, const Vec& b) {
     bool equal = true;
+    TORSOR_UNROLL
     for (int i = 0; i < N; ++i) {
       equal = equal && a[i] == b[i];
     }
@@ -90,6 +95,7 @@ template <class Mask, class S, int N>
 TORSOR_FUNCTION Vec<S, N> select(const Mask& condition, const Vec<S, N>& if_true,
                                  const Vec<S, N>& if_false) {
   Vec<S, N> result;
+  TORSOR_UNROLL
   for (int i = 0; i < N; ++i) {
     result[i] = select(condition, if_true[i], if_false[i]);
   }
@@ -99,6 +105,7 @@ TORSOR_FUNCTION Vec<S, N> select(const Mask& condition, const Vec<S, N>& if_true
 template <class S, int N>
 TORSOR_FUNCTION Vec<S, N> magnitudes(const Vec<S, N>& v) {
   Vec<S, N> result;
+  TORSOR_UNROLL
   for (int i = 0; i < N; ++i) {
     result[i] = abs(v[i]);
   }
@@ -110,6 +117,7 @@ TORSOR_FUNCTION Vec<S, N> magnitudes(const Vec<S, N>& v) {
 template <class T, int N>
 TORSOR_FUNCTION constexpr T sum(const Vec<T, N>& v) {
   T total = v[0];
+  TORSOR_UNROLL
   for (int i = 1; i < N; ++i) {
     total = total + v[i];
   }
@@ -137,6 +145,7 @@ template <class T, int N>
 TORSOR_FUNCTION T min(const Vec<T, N>& v) {
   using detail::lesser;
   T least = v[0];
+  TORSOR_UNROLL
   for (int i = 1; i < N; ++i) {
     least = lesser(least, v[i]);
   }
@@ -148,6 +157,7 @@ template <class T, int N>
 TORSOR_FUNCTION T max(const Vec<T, N>& v) {
   using detail::greater;
   T greatest = v[0];
+  TORSOR_UNROLL
   for (int i = 1; i < N; ++i) {
     greatest = greater(greatest, v[i]);
   }
@@ -168,6 +178,7 @@ TORSOR_FUNCTION T max(T a, T b, T c) {
 template <class T, int N>
 TORSOR_FUNCTION Vec<T, N> min(const Vec<T, N>& a, const Vec<T, N>& b, const Vec<T, N>& c) {
   Vec<T, N> result;
+  TORSOR_UNROLL
   for (int i = 0; i < N; ++i) {
     result[i] = min(a[i], b[i], c[i]);
   }
@@ -176,7 +187,12 @@ TORSOR_FUNCTION Vec<T, N> min(const Vec<T, N>& a, const Vec<T, N>& b, const Vec<
 
 template <class T, int N>
 TORSOR_FUNCTION Vec<T, N> max(const Vec<T, N>& a, const Vec<T, N>& b, const Vec<T, N>& c) {
-  return -min(-a, -b, -c);
+  Vec<T, N> result;
+  TORSOR_UNROLL
+  for (int i = 0; i < N; ++i) {
+    result[i] = max(a[i], b[i], c[i]);
+  }
+  return result;
 }
 
 namespace detail {

@@ -123,21 +123,20 @@ struct Chain {
 /// Twice the flux out of the two faces that u and v span, one at `corner` and one at corner + w,
 /// times the sign of det(u, v, w).
 template <class S>
-TORSOR_FUNCTION S twice_flux_of_opposite_faces(Vec3<S> corner, Vec3<S> u, Vec3<S> v, Vec3<S> w) {
+TORSOR_FUNCTION S twice_flux_of_opposite_faces(const Vec3<S>& corner, const Vec3<S>& u, const Vec3<S>& v, const Vec3<S>& w) {
   // Exchange y and z where that makes slope_y, the divisor, the greater slope. Then point both
   // edges upwards. Each such change mirrors the outline.
   const Vec3<S> normal = cross(u, v);
   const auto exchange = abs(normal[2]) > abs(normal[1]);
-  const auto exchanged = [&](const Vec3<S>& p) {
+  const auto exchanged = [&](const Vec3<S>& p) TORSOR_INLINE {
     return Vec3<S>{p[0], select(exchange, p[2], p[1]), select(exchange, p[1], p[2])};
   };
-  corner = exchanged(corner);
-  w = exchanged(w);
+  Vec3<S> lowest = exchanged(corner);
   S orientation = select(exchange, S(-1), S(1));
-  const auto rising = [&](const Vec3<S>& edge) {
+  const auto rising = [&](const Vec3<S>& edge) TORSOR_INLINE {
     const S sign = copysign(S(1), edge[1]);
     orientation = orientation * sign;
-    corner += saturate(-sign) * edge;
+    lowest += saturate(-sign) * edge;
     return RisingEdge<S>(sign * edge);
   };
   const RisingEdge<S> first = rising(exchanged(u));
@@ -150,7 +149,7 @@ TORSOR_FUNCTION S twice_flux_of_opposite_faces(Vec3<S> corner, Vec3<S> u, Vec3<S
   const S slope_z = n[2] * per_nx;
   const S per_slope_y = quick_divide(S(1), slope_y);
 
-  const auto twice_flux = [&](const Vec3<S>& start) {
+  const auto twice_flux = [&](const Vec3<S>& start) TORSOR_INLINE {
     const Chain<S> up(start, first, second);
     const Chain<S> down(start, second, first);
     FacePotential<S> face(start, slope_y, slope_z);
@@ -162,13 +161,14 @@ TORSOR_FUNCTION S twice_flux_of_opposite_faces(Vec3<S> corner, Vec3<S> u, Vec3<S
     face.template add_chord<0>(down.z_enter, up.z_enter);
     return face.twice_flux(per_slope_y);
   };
-  return orientation * (twice_flux(corner + w) - twice_flux(corner));
+  return orientation * (twice_flux(lowest + exchanged(w)) - twice_flux(lowest));
 }
 
 /// The share of the unit cube that lies in the solid.
 template <class S>
 TORSOR_FUNCTION S share_of_cube(const NearCube<S>& solid) {
   S twice_flux = S(0);
+  TORSOR_UNROLL
   for (int k = 0; k < 3; ++k) {
     twice_flux = twice_flux + twice_flux_of_opposite_faces(solid.corner, solid.edges[(k + 1) % 3],
                                                            solid.edges[(k + 2) % 3], solid.edges[k]);

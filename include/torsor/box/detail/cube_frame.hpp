@@ -33,12 +33,14 @@ TORSOR_FUNCTION NearCube<S> near_cube(const Parallelepiped<S>& smaller,
   // The fifteen candidate axes: each solid's face normals, and the products of an edge of each.
   const Vec3<S> extent = reach(half_edges);
   auto apart = S(0) > S(0);
+  TORSOR_UNROLL
   for (int k = 0; k < 3; ++k) {
     const int u = (k + 1) % 3;
     const int v = (k + 2) % 3;
     apart = apart | separates(centre[k], S(1) + extent[k]);
     apart = apart | separates(dot(centre, normals[k]), abs(determinant) + sum(magnitudes(normals[k])));
     const Vec3<S> distance = cross(half_edges[k], centre);
+    TORSOR_UNROLL
     for (int i = 0; i < 3; ++i) {
       const S cube_radius = abs(half_edges[k][(i + 1) % 3]) + abs(half_edges[k][(i + 2) % 3]);
       apart = apart | separates(distance[i], cube_radius + abs(normals[u][i]) + abs(normals[v][i]));
@@ -48,6 +50,7 @@ TORSOR_FUNCTION NearCube<S> near_cube(const Parallelepiped<S>& smaller,
   // Along each of its own axes, keep only the stretch of the larger box that the cube spans.
   NearCube<S> near{S(0.5) * centre + Vec3<S>::filled(S(0.5)), {}, select(apart, S(0), S(1))};
   const S per_determinant = quick_divide(S(1), determinant);
+  TORSOR_UNROLL
   for (int k = 0; k < 3; ++k) {
     const S middle = -dot(centre, normals[k]) * per_determinant;
     const S radius = sum(magnitudes(normals[k])) * abs(per_determinant);

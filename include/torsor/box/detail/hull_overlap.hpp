@@ -44,6 +44,12 @@ KOKKOS_INLINE_FUNCTION void cut(const Polygon& polygon, const Vec3<double>& poin
 /// The volume above `floor` and below `roof`, negated for each of them that faces down.
 KOKKOS_INLINE_FUNCTION double signed_volume_between(const Hull::Triangle& floor,
                                                     const Hull::Triangle& roof) {
+  const Vec3<double> floor_low = min(floor.a, floor.b, floor.c);
+  const Vec3<double> floor_high = max(floor.a, floor.b, floor.c);
+  const Vec3<double> roof_beyond = min(roof.a, roof.b, roof.c) - floor_high;
+  if (min(max(roof.a, roof.b, roof.c) - floor_low) <= 0 || greater(roof_beyond[0], roof_beyond[1]) >= 0) {
+    return 0;
+  }
   const Vec3<double> normal = floor.normal();
   if (abs(normal[2]) <= epsilon<double> * max(magnitudes(normal))) {
     return 0;
@@ -67,11 +73,10 @@ KOKKOS_INLINE_FUNCTION double signed_volume_between(const Hull::Triangle& floor,
   }
 
   // From here on z is the height above the floor. The clamp bounds a steep floor's error.
-  const Vec3<double> floor_heights{floor.a[2], floor.b[2], floor.c[2]};
   for (int i = 0; i < scratch.size; ++i) {
     Vec3<double>& p = scratch.vertices[i];
     const double floor_z = p[2] - dot(normal, p - floor.a) / normal[2];
-    p[2] -= clamp(floor_z, min(floor_heights), max(floor_heights));
+    p[2] -= clamp(floor_z, floor_low[2], floor_high[2]);
   }
   cut(scratch, {}, {0, 0, 1}, part);
 

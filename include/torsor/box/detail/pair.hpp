@@ -46,12 +46,17 @@ TORSOR_FUNCTION Overlap<T> overlap_from_share(double share, double smaller_volum
   return {static_cast<T>(shared), static_cast<T>(lesser(iou, 1.0))};
 }
 
-template <class T>
-TORSOR_FUNCTION NearCube<T> rounded(const NearCube<double>& near) {
-  const Mat3<double>& edges = near.edges;
-  return {near.corner.cast<T>(),
-          {edges[0].cast<T>(), edges[1].cast<T>(), edges[2].cast<T>()},
-          static_cast<T>(near.meets)};
+/// Rounds one NearCube in double, or two registers of them, to S.
+template <class S, class... Wide>
+TORSOR_FUNCTION NearCube<S> rounded(const NearCube<Wide>&... near) {
+  NearCube<S> result;
+  result.meets = S(near.meets...);
+  TORSOR_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    result.corner[i] = S(near.corner[i]...);
+    result.edges[i] = {S(near.edges[i][0]...), S(near.edges[i][1]...), S(near.edges[i][2]...)};
+  }
+  return result;
 }
 
 /// For two boxes of which one is not ordinary. Corners are read only where needs_hull is set.

@@ -20,6 +20,7 @@ TORSOR_FUNCTION constexpr int corner_index(int sides) {
 /// A corner, measured from the anchor.
 TORSOR_FUNCTION Vec3<double> corner_from_anchor(const Parallelepiped<double>& solid, int sides) {
   Vec3<double> corner = solid.offset;
+  TORSOR_UNROLL
   for (int k = 0; k < 3; ++k) {
     corner += ((sides >> k) & 1) != 0 ? solid.half_edges[k] : -solid.half_edges[k];
   }
@@ -62,9 +63,11 @@ TORSOR_FUNCTION Parallelepiped<double> fit(const YawBox<T>& box) {
 template <class T>
 TORSOR_FUNCTION Parallelepiped<double> fit(const CornerBox<T>& box) {
   Parallelepiped<double> solid{box.corners[0].template cast<double>(), {}, {}};
+  TORSOR_UNROLL
   for (int sides = 0; sides < 8; ++sides) {
     const Vec3<double> corner = corner_from_anchor(box, sides);
     solid.offset += corner / 8;
+    TORSOR_UNROLL
     for (int k = 0; k < 3; ++k) {
       if (((sides >> k) & 1) != 0) {
         solid.half_edges[k] += (corner - corner_from_anchor(box, sides ^ (1 << k))) / 8;
@@ -91,6 +94,7 @@ TORSOR_FUNCTION double corner_rounding(const Parallelepiped<double>& solid) {
 template <class T>
 TORSOR_FUNCTION double misfit(const Parallelepiped<double>& solid, const CornerBox<T>& box) {
   double worst = 0;
+  TORSOR_UNROLL
   for (int sides = 0; sides < 8; ++sides) {
     const Vec3<double> gap = corner_from_anchor(box, sides) - corner_from_anchor(solid, sides);
     worst = greater(worst, max(magnitudes(gap)));
@@ -100,6 +104,7 @@ TORSOR_FUNCTION double misfit(const Parallelepiped<double>& solid, const CornerB
 
 /// Orders the half-edges from the shortest to the longest, which leaves the solid as it is.
 TORSOR_FUNCTION Mat3<double> shortest_first(Mat3<double> edges) {
+  TORSOR_UNROLL
   for (int step = 0; step < 3; ++step) {
     const Vec3<double> a = edges[step % 2];
     const Vec3<double> b = edges[step % 2 + 1];

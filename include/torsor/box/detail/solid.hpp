@@ -21,6 +21,7 @@ struct Solid {
 template <class T, int N>
 TORSOR_FUNCTION bool all_finite(const Vec<T, N>& v) {
   bool finite = true;
+  TORSOR_UNROLL
   for (int i = 0; i < N; ++i) {
     finite = finite && Kokkos::isfinite(v[i]);
   }
@@ -69,7 +70,8 @@ TORSOR_FUNCTION Solid prepare(const YawBox<T>& box) {
 }
 
 template <class T>
-TORSOR_COMPILED_ONCE Solid prepare_hull(CornerBox<T> box, Parallelepiped<double> best) {
+TORSOR_COMPILED_ONCE Solid prepare_hull(CornerBox<T> box) {
+  const Parallelepiped<double> best = fit(box);
   const Hull hull(box);
   const BoxStatus status = hull.status(corner_rounding<T>(best));
   if (!is_valid(status)) {
@@ -80,19 +82,17 @@ TORSOR_COMPILED_ONCE Solid prepare_hull(CornerBox<T> box, Parallelepiped<double>
 
 template <class T>
 TORSOR_FUNCTION Solid prepare(const CornerBox<T>& box) {
-  for (const Vec3<T>& corner : box.corners) {
-    if (!all_finite(corner)) {
-      return invalid_solid(BoxStatus::not_finite);
-    }
-  }
   const Parallelepiped<double> best = fit(box);
+  if (!all_finite(best.offset)) { // every coordinate enters this mean
+    return invalid_solid(BoxStatus::not_finite);
+  }
   if (misfit(best, box) > corner_rounding<T>(best)) {
-    return prepare_hull(box, best);
+    return prepare_hull(box);
   }
 
   const Mat3<double>& edges = best.half_edges;
   const double volume = 8 * abs(det(edges));
-  const double unsheared = 8 * norm(edges[0]) * norm(edges[1]) * norm(edges[2]);
+  const double unsheared = 8 * sum(magnitudes(edges[0])) * sum(magnitudes(edges[1])) * sum(magnitudes(edges[2]));
   const bool coplanar = volume < 16 * epsilon<double> * unsheared && unsheared < infinity<double>;
   return make_solid(best, coplanar ? 0 : volume, false);
 }

@@ -2,8 +2,12 @@
 
 #include <Kokkos_Macros.hpp>
 
-/// A small function, callable in kernels, whose arguments must stay in registers.
-#define TORSOR_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+/// A small function, callable in kernels, whose arguments must stay in registers. Kokkos's own
+/// macro does not insist on the host.
+#define TORSOR_FUNCTION __attribute__((always_inline)) KOKKOS_INLINE_FUNCTION
+
+/// The same for a lambda within such a function. It follows the parameters.
+#define TORSOR_INLINE __attribute__((always_inline))
 
 /// A large function, callable in kernels. One copy of its machine code serves every caller, so
 /// all of them get the same rounding and none pays for its registers.
@@ -12,8 +16,10 @@
 /// Precedes a short loop whose index must be a constant for its arrays to stay in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define TORSOR_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define TORSOR_UNROLL
+#elif defined(__NVCC__)
+// nvcc passes this pragma on to the host compiler, but calls it unknown.
+#pragma nv_diag_suppress 1675
+#define TORSOR_UNROLL _Pragma("GCC unroll 64")
 #else
 #define TORSOR_UNROLL _Pragma("GCC unroll 64")
 #endif
