@@ -17,3 +17,33 @@ target_link_libraries(torsor PUBLIC Kokkos::kokkos)
 set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS
   "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
   "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")
+
+if(NOT TORSOR_BUILD_PROGRAM)
+  return()
+endif()
+
+# The next two targets do not link Kokkos, which spares them the CUDA compiler.
+add_library(torsor_io STATIC
+  io/array.cpp
+  io/csv.cpp
+  io/kitti.cpp
+  io/read.cpp
+  io/records.cpp
+  io/writer.cpp)
+torsor_set_compile_options(torsor_io)
+target_include_directories(torsor_io
+  PUBLIC . "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+if(TORSOR_HAS_HDF5)
+  target_sources(torsor_io PRIVATE io/hdf5_read.cpp io/hdf5_write.cpp)
+  target_link_libraries(torsor_io PRIVATE HDF5::HDF5)
+endif()
+
+find_package(CLI11 REQUIRED)
+add_library(torsor_arguments OBJECT cli/main.cpp)
+torsor_set_compile_options(torsor_arguments)
+target_link_libraries(torsor_arguments PRIVATE torsor_io CLI11::CLI11)
+
+add_executable(torsor_program cli/info.cpp cli/iou.cpp)
+torsor_set_compile_options(torsor_program)
+set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
+target_link_libraries(torsor_program PRIVATE torsor_arguments torsor_io Torsor::torsor)

@@ -5,14 +5,6 @@
 
 namespace torsor::detail {
 
-std::string shape_text(std::span<const Index> shape) {
-  std::string extents;
-  for (const Index extent : shape) {
-    extents += (extents.empty() ? "" : ", ") + std::to_string(extent);
-  }
-  return text('(', extents, ')');
-}
-
 bool RowLayout::has_shape(std::initializer_list<Index> shape) const {
   return std::ranges::equal(shape, std::span(extent, rank));
 }

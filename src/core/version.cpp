@@ -6,13 +6,13 @@
 namespace torsor {
 
 BuildInfo build_info() {
-  std::string back_ends;
-#define TORSOR_APPEND_NAME(Space) back_ends += detail::text(back_ends.empty() ? "" : ", ", Space::name());
+  std::vector<std::string> back_ends;
+#define TORSOR_APPEND_NAME(Space) back_ends.emplace_back(Space::name());
   TORSOR_FOR_EACH_SPACE(TORSOR_APPEND_NAME)
   return {.version = TORSOR_VERSION_STRING,
           .kokkos_version = detail::text(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.',
                                          KOKKOS_VERSION_PATCH),
-          .back_ends = back_ends,
+          .back_ends = detail::join(back_ends),
           .compiler = TORSOR_COMPILER,
           .vector_bits = 8 * detail::vector_bytes,
           .native = TORSOR_NATIVE != 0};

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace torsor {
 
@@ -18,6 +19,16 @@ template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream out;
   (out << ... << parts);
+  return out.str();
+}
+
+template <class Range>
+std::string join(const Range& items, const char* separator = ", ") {
+  std::ostringstream out;
+  const char* gap = "";
+  for (const auto& item : items) {
+    out << std::exchange(gap, separator) << item;
+  }
   return out.str();
 }
 

@@ -161,14 +161,20 @@ TORSOR_FUNCTION S twice_flux_of_opposite_faces(const Vec3<S>& corner, const Vec3
     face.template add_chord<0>(down.z_enter, up.z_enter);
     return face.twice_flux(per_slope_y);
   };
-  return orientation * (twice_flux(lowest + exchanged(w)) - twice_flux(lowest));
+  S difference = S(0);
+  TORSOR_UNROLL_ON_GPU
+  for (int side = 0; side < 2; ++side) {
+    difference = twice_flux(lowest) - difference;
+    lowest += exchanged(w);
+  }
+  return orientation * difference;
 }
 
 /// The share of the unit cube that lies in the solid.
 template <class S>
 TORSOR_FUNCTION S share_of_cube(const NearCube<S>& solid) {
   S twice_flux = S(0);
-  TORSOR_UNROLL
+  TORSOR_UNROLL_ON_GPU
   for (int k = 0; k < 3; ++k) {
     twice_flux = twice_flux + twice_flux_of_opposite_faces(solid.corner, solid.edges[(k + 1) % 3],
                                                            solid.edges[(k + 2) % 3], solid.edges[k]);

@@ -1,20 +1,17 @@
 #pragma once
 
 #include <torsor/core/detail/macros.hpp>
+#include <torsor/core/detail/shape.hpp>
 #include <torsor/core/skip.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
 namespace torsor::detail {
-
-using Index = std::int64_t;
 
 /// The shape and strides of rows that each hold a value, a vector or a matrix.
 struct RowLayout {
@@ -48,9 +45,6 @@ struct Rows : RowLayout {
     return data[row * stride[0] + i * stride[1] + j * stride[2]];
   }
 };
-
-/// Such as "(5, 8, 3)".
-std::string shape_text(std::span<const Index> shape);
 
 /// T is const for an input.
 template <class T, class ExecutionSpace, class View>

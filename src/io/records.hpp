@@ -1,0 +1,61 @@
+#pragma once
+
+#include <torsor/core/detail/shape.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace torsor::detail::io {
+
+/// One line of a text file, split into fields.
+struct Record {
+  Index line = 0;
+  bool comment = false;
+  std::vector<std::string> fields; ///< unquoted and trimmed, with none empty at the end
+};
+
+/// A table of numbers as people save it: with any line ending, a byte-order mark, blank lines,
+/// comments and quotes, and split by commas, semicolons, tabs or spaces.
+class Records {
+public:
+  static constexpr std::size_t longest_line = 65536;
+
+  /// `contents` must outlive this.
+  Records(std::string source, std::string_view contents);
+
+  const std::string& source() const { return source_; }
+
+  /// Titles, comments and a header: the lines before the first that is mostly numbers.
+  const std::vector<Record>& preamble() const { return preamble_; }
+
+  /// The current row of data, or nothing at the end.
+  const std::optional<Record>& row() const { return row_; }
+  void advance();
+
+  /// A field of the current row. Throws if it is not a number.
+  double number(std::size_t column);
+
+  template <class... Parts>
+  [[noreturn]] void fail_at(const Record& record, const Parts&... parts) const {
+    fail(source_, ", line ", record.line, ": ", parts...);
+  }
+
+private:
+  std::optional<Record> next_record();
+  bool mostly_numbers(const Record& record) const;
+  bool allows_decimal_comma() const { return delimiter_ == ';' || delimiter_ == '\t'; }
+
+  std::string source_;
+  std::string_view unread_;
+  Index lines_read_ = 0;
+  char delimiter_ = ' ';
+  char decimal_mark_ = 0; ///< unknown until a number shows it
+  std::vector<Record> preamble_;
+  std::optional<Record> row_;
+};
+
+std::optional<double> parse_number(std::string_view field);
+
+} // namespace torsor::detail::io

@@ -1,0 +1,58 @@
+find_package(GTest REQUIRED)
+
+# Helpers that need no Kokkos, and so no CUDA compiler.
+add_library(torsor_test_support STATIC support/box_oracle.cpp support/files.cpp)
+torsor_set_compile_options(torsor_test_support)
+target_include_directories(torsor_test_support PUBLIC .)
+target_link_libraries(torsor_test_support PUBLIC GTest::gmock)
+set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
+  "TORSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
+  "TORSOR_REFERENCE_DATA=\"${TORSOR_REFERENCE_DATA}\"")
+
+# Each area is one ctest entry, since a process takes a second to start on a GPU.
+function(torsor_add_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "AREAS;SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  torsor_set_compile_options(${target})
+  target_include_directories(${target} PRIVATE ../src)
+  target_link_libraries(${target} PRIVATE torsor_test_support ${arg_LIBRARIES})
+  if(NOT "Torsor::torsor" IN_LIST arg_LIBRARIES OR NOT Kokkos_ENABLE_CUDA)
+    # The library holds the hot loops. This halves the time to compile the tests.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  foreach(area IN LISTS arg_AREAS)
+    add_test(NAME ${area} COMMAND ${target} --gtest_filter=${area}* --gtest_brief=1)
+    set_tests_properties(${area} PROPERTIES FAIL_REGULAR_EXPRESSION "\\] 0 tests from")
+  endforeach()
+endfunction()
+
+torsor_add_tests(torsor_unit_tests
+  AREAS Core Math Box
+  SOURCES
+    main.cpp
+    core/pool.cpp
+    math/vector.cpp
+    box/accuracy.cpp
+    box/batch.cpp
+    box/forms.cpp
+  LIBRARIES Torsor::torsor)
+
+if(TORSOR_BUILD_PROGRAM)
+  torsor_add_tests(torsor_program_tests
+    AREAS Io Program ReferenceData
+    SOURCES
+      io/text.cpp
+      cli/iou.cpp
+      cli/reference_data.cpp
+    LIBRARIES torsor_io GTest::gmock_main)
+  if(TORSOR_HAS_HDF5)
+    target_sources(torsor_program_tests PRIVATE io/hdf5.cpp)
+    target_link_libraries(torsor_program_tests PRIVATE HDF5::HDF5)
+  endif()
+  add_dependencies(torsor_program_tests torsor_program)
+  target_compile_definitions(torsor_program_tests PRIVATE
+    "TORSOR_PROGRAM=\"$<TARGET_FILE:torsor_program>\"")
+  if(NOT TORSOR_REFERENCE_DATA)
+    set_tests_properties(ReferenceData PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+  endif()
+endif()

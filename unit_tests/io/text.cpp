@@ -1,0 +1,97 @@
+#include "io/read.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+#include <cmath>
+
+namespace torsor::test {
+namespace {
+
+namespace io = detail::io;
+
+io::Array boxes_in(const std::string& contents) {
+  return io::read_boxes(io::Location(ScratchFolder().write("boxes.csv", contents)));
+}
+
+TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
+  const std::vector<double> clean{1.5, -2, 3, 4, 5, 6, 0.25, 10, 20, 30, 1, 2, 3, -0.5};
+  for (const char* contents : {
+           "1.5,-2,3,4,5,6,0.25\n10,20,30,1,2,3,-0.5\n",
+           "\xEF\xBB\xBF" "1.5,-2,3,4,5,6,0.25\r\n\r\n10,20,30,1,2,3,-0.5",
+           "1.5,-2,3,4,5,6,0.25\r10,20,30,1,2,3,-0.5\r",
+           "  1.5  -2 3 4 5 6 2.5e-1\n# note\n10 20\t30 +1 2 3 -.5 \n",
+           "1,5\t-2\t3\t4\t5\t6\t0,25\n10\t20\t30\t1\t2\t3\t-0,5\n",
+           "1.5,\t-2, 3, 4, 5, 6, 0.25,\n,,,,,,,\n10,20,30,1,2,3,-0.5,\n",
+           "sep=;\ncx;cy;cz;sx;sy;sz;yaw\n1,5;-2;3;4;5;6;0,25\n10;20;30;1;2;3;-0,5\n",
+           "Survey of 2024,,,,,,\n\n\"1.5\",\"-2\",3,4,5,6,0.25\n10,20,30,1,2,3,-0.5\n",
+           "Yaw,X,Y,Z,Width,Length,Height\n0.25,1.5,-2,3,5,4,6\n-0.5,10,20,30,2,1,3\n",
+           "# yaw x y z l w h\n0.25 1.5 -2 3 4 5 6\n-0.5 10 20 30 1 2 3\n",
+           "# columns: yaw x y z l w h\n0.25 1.5 -2 3 4 5 6\n-0.5 10 20 30 1 2 3\n",
+           ",class,Center X,center_y,cz,sx,sy,sz,yaw,note\n"
+           "0,\"car, red\",1.5,-2,3,4,5,6,0.25,\n1,van,10,20,30,1,2,3,-0.5,parked\n",
+           "name,x,y,z,l,w,h,yaw\n\"a;b\",1.5,-2,3,4,5,6,0.25\n#2,10,20,30,1,2,3,-0.5\n",
+       }) {
+    const io::Array array = boxes_in(contents);
+    EXPECT_EQ(array.shape, (detail::Shape{2, 7})) << contents;
+    EXPECT_EQ(array.values, clean) << contents;
+  }
+}
+
+TEST(IoCsv, AHeaderWithQwFirstIsObeyed) {
+  EXPECT_EQ(boxes_in("cx,cy,cz,sx,sy,sz,QW,QX,QY,QZ\n1,2,3,4,5,6,7,8,9,10\n").values,
+            (std::vector<double>{1, 2, 3, 4, 5, 6, 8, 9, 10, 7}));
+}
+
+TEST(IoCsv, AFileWithoutRowsHoldsNoBoxes) {
+  for (const char* contents : {"", "\n", "# nothing\n", "x,y,z,l,w,h,yaw\n"}) {
+    EXPECT_EQ(boxes_in(contents).rows(), 0) << contents;
+  }
+}
+
+TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
+  using namespace std::string_literals;
+  const std::pair<std::string, const char*> files[] = {
+      {"1,2,3,4,5,6,7\n\n1,2,3,4,5\n", "line 3: found 5 values, but expected 7"},
+      {"1,2,3,4,5,6,7,8\n", "line 1: found 8 values"},
+      {"1,2,3,4,5,6,7m\n", "line 1: column 7 holds '7m', which is not a number"},
+      {"1m,2m,3m,4m,5m,6m,7\n1,2,3,4,5,6,7\n", "line 1: column 1 holds '1m'"},
+      {"1,2,,4,5,6,7\n", "line 1: column 3 holds ''"},
+      {"1,2,3,4,5,6,1e999\n", "column 7 holds '1e999'"},
+      {"\"1,234\",2,3,4,5,6,7\n", "column 1 holds '1,234'"},
+      {"1,5;2;3;4;5;6;7\n1.234;2;3;4;5;6;7\n", "line 2: '1.234' has another decimal mark"},
+      {"x,y,z,l,w,h,yaw,pitch\n1,2,3,4,5,6,7,8\n", "line 1: unknown column 'pitch'"},
+      {"x,y,z,l,w,h,yaw (deg)\n1,2,3,4,5,6,7\n", "unknown column 'yaw (deg)'"},
+      {"a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n", "unknown column 'a'"},
+      {"x,y,z,l,w,w,yaw\n1,2,3,4,5,6,7\n", "a column is missing or repeated"},
+      {"x,y,z,l,w,h,yaw\nn/a,n/a,n/a,n/a,1,1,0\n1,2,3,4,5,6,7\n", "line 2: "},
+      {"0,1,2,3,4,5,6\n1,2,3,4,5,6,7\n", "a header that numbers the columns"},
+      {"Dear reader\n", "holds no row of numbers"},
+      {"\xFF\xFE" "1\0,\0"s, "is not UTF-8 text"},
+      {std::string(70000, '1'), "line 1: longer than 65536 bytes"}};
+  for (const auto& file : files) {
+    EXPECT_THAT(error_of([&] { boxes_in(file.first); }), HasSubstr(file.second));
+  }
+}
+
+const std::string car = "Car 0 0 -1.5 10 20 30 40 1.5 1.75 4 2 1.25 30 0.5";
+const std::string dont_care = "DontCare -1 -1 -10 1 2 3 4 -1 -1 -1 -1000 -1000 -1000 -10";
+
+TEST(IoKitti, ReadsObjectAndTrackingLabelsWithOrWithoutScores) {
+  const std::vector<double> expected{0, 0,   0,  0, 0,   0,    0, 0,              0, 1,
+                                     2, 0.5, 30, 4, 1.5, 1.75, 0, std::sin(0.25), 0, std::cos(0.25)};
+  for (const char* before : {"", "7 -1 "}) {
+    for (const char* after : {"\n", " 0.9\r\n"}) {
+      EXPECT_EQ(boxes_in(detail::text(before, dont_care, after, before, car, after)).values, expected);
+    }
+  }
+}
+
+TEST(IoKitti, ErrorsNameTheLineAndTheCause) {
+  EXPECT_THAT(error_of([] { boxes_in(car + "\nCar 0 0 -1.5\n"); }),
+              HasSubstr("line 2: expected a KITTI label of 15 fields"));
+  EXPECT_THAT(error_of([] { boxes_in(car + "\n0 1 " + car); }), HasSubstr("but found 17 fields"));
+  EXPECT_THAT(error_of([] { boxes_in(car + "x"); }), HasSubstr("column 15 holds '0.5x'"));
+}
+
+} // namespace
+} // namespace torsor::test
