@@ -28,7 +28,9 @@ template <class Space, class T, class Function>
 void add(const std::string& area, const std::string& name, const Function& function) {
   const std::string precision = std::is_same_v<T, float> ? "float32" : "float64";
   const std::string path = area + '/' + Space::name() + '/' + precision + '/' + name;
-  benchmark::RegisterBenchmark(path.c_str(), function)->UseRealTime()->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(path.c_str(), function)
+      ->UseRealTime()
+      ->Unit(benchmark::kMicrosecond);
 }
 
 /// Calls Suite<Space, T>::add_all() for the default and the host space, in both precisions.

@@ -50,7 +50,8 @@ struct PairedRows {
   void run(const ExecutionSpace& exec) const {
     using Policy =
         Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
-    launch("torsor::box::overlap_paired", Policy(exec, 0, divide_up(boxes.a.count(), lanes)), *this);
+    launch("torsor::box::overlap_paired", Policy(exec, 0, divide_up(boxes.a.count(), lanes)),
+           *this);
   }
 
   KOKKOS_FUNCTION void operator()(Index batch) const {

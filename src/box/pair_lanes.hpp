@@ -59,9 +59,9 @@ ordinary_overlaps(SolidTable<ExecutionSpace> solids, PerLane<ExecutionSpace, T, 
   const auto share = shares<T>(solids, pairs.data());
   PerLane<ExecutionSpace, T, Overlap<T>> results;
   for (int lane = 0; lane < count; ++lane) {
-    results[lane] = overlap_from_share<T>(identical[lane] ? T(1) : get_lane(share, lane),
-                                          solids.volume(pairs[lane].first),
-                                          solids.volume(pairs[lane].second));
+    results[lane] =
+        overlap_from_share<T>(identical[lane] ? T(1) : get_lane(share, lane),
+                              solids.volume(pairs[lane].first), solids.volume(pairs[lane].second));
   }
   return results;
 }

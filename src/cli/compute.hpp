@@ -42,8 +42,8 @@ using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, typename Exec::memory_spac
 
 template <class T, class Exec>
 Matrix<T, Exec> new_matrix(const Exec& exec, Index rows, Index columns) {
-  return Matrix<T, Exec>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "torsor::cli::array"),
-                         rows, columns);
+  return Matrix<T, Exec>(
+      Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "torsor::cli::array"), rows, columns);
 }
 
 template <class T, class Exec>

@@ -16,9 +16,10 @@ constexpr int other_failure = 1;
 constexpr int bad_usage_or_input = 2;
 
 void add_common_options(CLI::App& command, CommonOptions& common) {
-  command.add_option("-o,--output", common.output.file,
-                     "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
-                     "as CSV and a large one as a summary")
+  command
+      .add_option("-o,--output", common.output.file,
+                  "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
+                  "as CSV and a large one as a summary")
       ->type_name("FILE");
   command.add_flag("--force", common.output.replace, "Replace an existing output");
   command.add_option("--precision", common.precision, "Default: as the input, text being float64")

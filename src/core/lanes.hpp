@@ -101,8 +101,9 @@ struct Lanes {
   template <std::same_as<Lanes<double>> Wide>
   TORSOR_FUNCTION Lanes(const Wide& low, const Wide& high) {
     using Half = float __attribute__((vector_size(vector_bytes / 2)));
-    values = join(__builtin_convertvector(low.values, Half), __builtin_convertvector(high.values, Half),
-                  std::make_integer_sequence<int, vector_bytes / sizeof(T)>{});
+    values =
+        join(__builtin_convertvector(low.values, Half), __builtin_convertvector(high.values, Half),
+             std::make_integer_sequence<int, vector_bytes / sizeof(T)>{});
   }
 
   TORSOR_FUNCTION Bits bits() const { return __builtin_bit_cast(Bits, values); }
@@ -140,9 +141,9 @@ struct Lanes {
   } else {                                                                                         \
     return Lanes(TORSOR_X86(operation, pd)(__VA_ARGS__));                                          \
   }
-  TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b) { TORSOR_X86_CALL(min, a.values, b.values) }
-  TORSOR_FUNCTION friend Lanes greater(Lanes a, Lanes b) { TORSOR_X86_CALL(max, a.values, b.values) }
-  TORSOR_FUNCTION friend Lanes sqrt(Lanes a) { TORSOR_X86_CALL(sqrt, a.values) }
+TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b){TORSOR_X86_CALL(min, a.values, b.values)}
+TORSOR_FUNCTION friend Lanes greater(Lanes a, Lanes b){TORSOR_X86_CALL(max, a.values, b.values)}
+TORSOR_FUNCTION friend Lanes sqrt(Lanes a){TORSOR_X86_CALL(sqrt, a.values)}
 #undef TORSOR_X86_CALL
 #else
   TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b) { return select(a < b, a, b); }
@@ -155,9 +156,9 @@ struct Lanes {
   }
 #endif
 
-private:
-  template <class Half, int... Lane>
-  TORSOR_FUNCTION static Values join(Half low, Half high, std::integer_sequence<int, Lane...> /*lanes*/) {
+private : template <class Half, int... Lane>
+          TORSOR_FUNCTION static Values
+          join(Half low, Half high, std::integer_sequence<int, Lane...> /*lanes*/) {
     return __builtin_shufflevector(low, high, Lane...);
   }
 };
@@ -181,7 +182,8 @@ TORSOR_FUNCTION Real<S> get_lane(const S& x, [[maybe_unused]] int lane) {
 }
 
 template <class S, class Function, int... Lane>
-TORSOR_FUNCTION S make_lanes(const Function& value_of, std::integer_sequence<int, Lane...> /*lanes*/) {
+TORSOR_FUNCTION S make_lanes(const Function& value_of,
+                             std::integer_sequence<int, Lane...> /*lanes*/) {
   if constexpr (std::floating_point<S>) {
     return value_of(0);
   } else {

@@ -160,7 +160,8 @@ std::shared_ptr<void> allocate(const ExecutionSpace& exec, std::size_t bytes) {
   fail("cannot allocate ", bytes, " bytes of ", ExecutionSpace::memory_space::name(), " memory");
 }
 
-#define TORSOR_INSTANTIATE(Space) template std::shared_ptr<void> allocate(const Space&, std::size_t);
+#define TORSOR_INSTANTIATE(Space)                                                                  \
+  template std::shared_ptr<void> allocate(const Space&, std::size_t);
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
 
 } // namespace detail

@@ -25,8 +25,8 @@
 
 /// Expands apply(ExecutionSpace) for each space that the library is compiled for.
 #define TORSOR_FOR_EACH_SPACE(apply)                                                               \
-  TORSOR_WITH_CUDA(apply) TORSOR_WITH_OPENMP(apply) TORSOR_WITH_THREADS(apply)                     \
-  TORSOR_WITH_SERIAL(apply)
+  TORSOR_WITH_CUDA(apply)                                                                          \
+  TORSOR_WITH_OPENMP(apply) TORSOR_WITH_THREADS(apply) TORSOR_WITH_SERIAL(apply)
 
 namespace torsor::detail {
 

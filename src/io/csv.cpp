@@ -17,10 +17,10 @@ std::string canonical(std::string name) {
 
 /// Columns that say nothing about geometry. Any other unknown one might, as `pitch` would.
 bool is_annotation(const std::string& field) {
-  static const std::set<std::string> names{
-      "",      "category", "class", "confidence", "frame", "id",        "index", "label",
-      "name",  "note",     "notes", "row",        "score", "timestamp", "time",  "track",
-      "trackid", "type",   "unnamed:0"};
+  static const std::set<std::string> names{"",      "category", "class", "confidence", "frame",
+                                           "id",    "index",    "label", "name",       "note",
+                                           "notes", "row",      "score", "timestamp",  "time",
+                                           "track", "trackid",  "type",  "unnamed:0"};
   return names.contains(canonical(field));
 }
 
@@ -157,6 +157,12 @@ Array read_csv(Records& records, const RowFormats& formats) {
       array.values.push_back(records.number(position));
     }
     ++array.shape.front();
+  }
+  const auto& comment = records.numeric_comment();
+  if (header && is_annotation(header->fields.front()) && comment &&
+      comment->fields.size() >= fewest) {
+    records.fail_at(*comment, "this may be a comment, or a row whose first value starts with #. ",
+                    "Remove the line, or put that value in quotes");
   }
   return array;
 }

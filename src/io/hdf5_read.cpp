@@ -66,8 +66,8 @@ Array read_hdf5(const std::filesystem::path& file, std::string dataset, const Ro
 
   array.single_precision = kind == H5T_FLOAT && H5Tget_size(type.get()) <= sizeof(float);
   array.values.resize(element_count(array.shape));
-  if (!array.values.empty() &&
-      H5Dread(data.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()) < 0) {
+  if (!array.values.empty() && H5Dread(data.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                                       array.values.data()) < 0) {
     fail("cannot read ", array.source, ": it is damaged, or needs a filter that HDF5 lacks here");
   }
   return array;

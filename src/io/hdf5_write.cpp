@@ -34,7 +34,8 @@ void set_attribute(const Handle& file, const char* name, hid_t type, const void*
 
 void set_attribute(const Handle& file, const char* name, const char* value) {
   const Handle type = checked(H5Tcopy(H5T_C_S1));
-  require(H5Tset_size(type.get(), H5T_VARIABLE) >= 0 && H5Tset_cset(type.get(), H5T_CSET_UTF8) >= 0);
+  require(H5Tset_size(type.get(), H5T_VARIABLE) >= 0 &&
+          H5Tset_cset(type.get(), H5T_CSET_UTF8) >= 0);
   set_attribute(file, name, type.get(), static_cast<const void*>(&value));
 }
 
@@ -48,10 +49,10 @@ public:
     set_attribute(file_, "command", layout.command.c_str());
     for (const Dataset& dataset : layout.datasets) {
       const std::vector<hsize_t> extents(dataset.shape.begin(), dataset.shape.end());
-      targets_.push_back({checked(H5Dcreate2(file_.get(), dataset.name.c_str(), type_,
-                                             space_of(extents).get(), H5P_DEFAULT, H5P_DEFAULT,
-                                             H5P_DEFAULT)),
-                          extents, element_count(std::span(dataset.shape).subspan(1))});
+      targets_.push_back(
+          {checked(H5Dcreate2(file_.get(), dataset.name.c_str(), type_, space_of(extents).get(),
+                              H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)),
+           extents, element_count(std::span(dataset.shape).subspan(1))});
     }
   }
 

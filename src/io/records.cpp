@@ -20,9 +20,13 @@ std::string_view trim(std::string_view text) {
 /// Commas yield to semicolons and to tabs, between which they are decimal marks. Tabs that only
 /// pad a comma delimit nothing.
 char delimiter_of(std::string_view line) {
-  const auto has = [line = trim(line)](std::string_view part) {
-    return line.find(part) != std::string_view::npos;
-  };
+  std::string unquoted;
+  bool quoted = false;
+  for (const char c : trim(line)) {
+    quoted = quoted != (c == '"');
+    unquoted += quoted ? '"' : c;
+  }
+  const auto has = [&](std::string_view part) { return unquoted.find(part) != std::string::npos; };
   if (has(";")) {
     return ';';
   }
@@ -98,7 +102,8 @@ std::optional<Record> Records::next_record() {
   while (!unread_.empty()) {
     std::string_view line = unread_.substr(0, unread_.find_first_of("\r\n"));
     unread_.remove_prefix(line.size());
-    unread_.remove_prefix(unread_.starts_with("\r\n") ? 2 : std::min<std::size_t>(unread_.size(), 1));
+    unread_.remove_prefix(unread_.starts_with("\r\n") ? 2
+                                                      : std::min<std::size_t>(unread_.size(), 1));
 
     Record record{++lines_read_, trim(line).starts_with('#'), {}};
     if (line.size() > longest_line) {
@@ -111,6 +116,9 @@ std::optional<Record> Records::next_record() {
       delimiter_ = delimiter_of(line);
     }
     record.fields = split(line, delimiter_);
+    if (record.comment && !numeric_comment_ && mostly_numbers(record)) {
+      numeric_comment_ = record;
+    }
     if (!record.fields.empty()) {
       return record;
     }
@@ -123,8 +131,9 @@ bool Records::mostly_numbers(const Record& record) const {
   const auto numeric = [](const std::string& field) {
     return field.find_first_of("0123456789") < 3 && field.find_first_of("0123456789+-.,") == 0;
   };
-  const auto numbers = std::ranges::count_if(
-      record.fields, [&](const std::string& field) { return numeric(field) || parse_number(field); });
+  const auto numbers = std::ranges::count_if(record.fields, [&](const std::string& field) {
+    return numeric(field) || parse_number(field);
+  });
   return 2 * numbers > std::ssize(record.fields) - std::ranges::count(record.fields, "");
 }
 

@@ -34,6 +34,9 @@ public:
   const std::optional<Record>& row() const { return row_; }
   void advance();
 
+  /// The first comment so far that reads like a row of data.
+  const std::optional<Record>& numeric_comment() const { return numeric_comment_; }
+
   /// A field of the current row. Throws if it is not a number.
   double number(std::size_t column);
 
@@ -54,6 +57,7 @@ private:
   char decimal_mark_ = 0; ///< unknown until a number shows it
   std::vector<Record> preamble_;
   std::optional<Record> row_;
+  std::optional<Record> numeric_comment_;
 };
 
 std::optional<double> parse_number(std::string_view field);

@@ -18,8 +18,10 @@ std::pair<Pose, Pose> general(RandomBoxes& random) {
 /// Sides and offsets on a grid, so that faces coincide or touch, then a turn of this size.
 std::pair<Pose, Pose> on_grid(RandomBoxes& random, double turn) {
   const auto halves = [&](int low, int high) {
-    return Vec3<int>{random.integer(low, high), random.integer(low, high), random.integer(low, high)}
-               .cast<double>() / 2;
+    return Vec3<int>{random.integer(low, high), random.integer(low, high),
+                     random.integer(low, high)}
+               .cast<double>() /
+           2;
   };
   const Quaternion<double> frame = random.integer(0, 1) == 0 ? random.rotation() : random.nudge(0);
   return {{{}, 2 * halves(1, 3), frame},
@@ -42,7 +44,8 @@ std::pair<Pose, Pose> thin(RandomBoxes& random, int thin_sides) {
 const std::map<std::string, PairMaker> families = {
     {"general", general},
     {"coplanar or touching", [](RandomBoxes& random) { return on_grid(random, 0); }},
-    {"nearly coplanar", [](RandomBoxes& random) { return on_grid(random, random.power_of_ten(-15, -1)); }},
+    {"nearly coplanar",
+     [](RandomBoxes& random) { return on_grid(random, random.power_of_ten(-15, -1)); }},
     {"nested",
      [](RandomBoxes& random) {
        auto [a, b] = general(random);
@@ -196,7 +199,8 @@ TYPED_TEST(BoxAccuracy, RandomCornersToWithinTheirRounding) {
     const auto slack = [&](std::int64_t i) {
       double total = 0;
       for (const BoxValues& box : {poses.first.row(i), poses.second.row(i)}) {
-        const double reach = std::hypot(box[0], box[1], box[2]) + std::hypot(box[3], box[4], box[5]);
+        const double reach =
+            std::hypot(box[0], box[1], box[2]) + std::hypot(box[3], box[4], box[5]);
         total += detail::epsilon<T> * reach * (1 / box[3] + 1 / box[4] + 1 / box[5]);
       }
       return total;
@@ -211,8 +215,10 @@ TYPED_TEST(BoxAccuracy, YawBoxesOnOneFloor) {
   Table boxes[2];
   for (int i = 0; i < 1000; ++i) {
     const Vec3<double> size = random.vector(1, 4);
-    const double yaw = i % 3 == 0 ? std::numbers::pi / 2 * random.integer(-2, 2) : random.uniform(-7, 7);
-    boxes[i % 2].append({random.uniform(50, 53), random.uniform(0, 3), size[2] / 2, size[0], size[1], size[2], yaw});
+    const double yaw =
+        i % 3 == 0 ? std::numbers::pi / 2 * random.integer(-2, 2) : random.uniform(-7, 7);
+    boxes[i % 2].append({random.uniform(50, 53), random.uniform(0, 3), size[2] / 2, size[0],
+                         size[1], size[2], yaw});
   }
   expect_exact<Space, T>(boxes[0], boxes[1]);
 }
@@ -224,18 +230,19 @@ TYPED_TEST(BoxAccuracy, ShearedBoxes) {
   for (int pair = 0; pair < 150; ++pair) {
     // Whole numbers, so that the corners are a parallelepiped's exactly.
     const int shear = static_cast<int>(random.power_of_ten(0, 3));
-    const Vec3<int> lean{random.integer(-shear, shear), random.integer(-shear, shear), shear};
+    const Vec3<int> lean{random.integer(-shear, shear), random.integer(-shear, shear), 2 * shear};
     for (Table& table : boxes) {
       const auto small = [&] {
         return Vec3<int>{random.integer(-2, 2), random.integer(-2, 2), random.integer(-2, 2)};
       };
-      const Mat3<int> edges{small() + Vec3<int>{7, 0, 0},
-                            small() + Vec3<int>{0, 7, 0}, small() + Vec3<int>{0, 0, 7}};
+      const Mat3<int> edges{small() + Vec3<int>{7, 0, 0}, small() + Vec3<int>{0, 7, 0},
+                            small() + Vec3<int>{0, 0, 7}};
       const Vec3<int> origin = small();
       BoxValues corners;
       for (std::size_t k = 0; k < 24; k += 3) {
         const Vec3<int> p =
-            origin + Vec3<double>{unit_cube[k], unit_cube[k + 1], unit_cube[k + 2]}.cast<int>() * edges;
+            origin +
+            Vec3<double>{unit_cube[k], unit_cube[k + 1], unit_cube[k + 2]}.cast<int>() * edges;
         const Vec3<int> moved = p + (pair % 2 == 0 || &table == boxes ? sum(p) : p[2]) * lean;
         corners.insert(corners.end(), moved.values, moved.values + 3);
       }

@@ -25,7 +25,8 @@ Table mixed_scene(int count, unsigned seed) {
 
 TYPED_TEST(BoxBatch, AllPairsEqualPairedInEveryBitAtAnySize) {
   TORSOR_SETTING;
-  for (const auto& [n, m] : {std::pair{1, 1}, {1, 700}, {700, 1}, {9, 7}, {3, 17}, {131, 129}, {20, 600}}) {
+  for (const auto& [n, m] :
+       {std::pair{1, 1}, {1, 700}, {700, 1}, {9, 7}, {3, 17}, {131, 129}, {20, 600}}) {
     const Table a = mixed_scene(n, 1);
     const Table b = mixed_scene(m, 2);
     Table each_a;
@@ -36,7 +37,8 @@ TYPED_TEST(BoxBatch, AllPairsEqualPairedInEveryBitAtAnySize) {
     }
     const Overlaps all = all_overlaps<Space, T>(a, b);
     const Overlaps paired = paired_overlaps<Space, T>(each_a, each_b);
-    EXPECT_TRUE(std::ranges::equal(all.iou.values, paired.iou.values, same_bits)) << n << " x " << m;
+    EXPECT_TRUE(std::ranges::equal(all.iou.values, paired.iou.values, same_bits))
+        << n << " x " << m;
     EXPECT_TRUE(std::ranges::equal(all.volume.values, paired.volume.values, same_bits));
   }
 }
@@ -72,7 +74,8 @@ TYPED_TEST(BoxBatch, TakesAnyLayoutAndLeavesOutEitherOutput) {
   EXPECT_EQ(download(transposed).values, expected.iou.values);
 
   const auto wide = poisoned<Space, T>(37, 39);
-  box::overlap(Space(), by_column, strided, Kokkos::subview(wide, Kokkos::ALL, std::pair(1, 38)), skip);
+  box::overlap(Space(), by_column, strided, Kokkos::subview(wide, Kokkos::ALL, std::pair(1, 38)),
+               skip);
   const Table framed = download(wide);
   for (int i = 0; i < 37; ++i) {
     std::vector<double> row = expected.volume.row(i);
@@ -88,7 +91,8 @@ TYPED_TEST(BoxBatch, EmptyBatchesWork) {
   const auto some = upload<Space, T>(RandomBoxes(1).boxes(3, 1));
   EXPECT_NO_THROW(box::overlap(Space(), none, some, skip, Matrix<Space, T>("iou", 0, 3)));
   EXPECT_NO_THROW(box::overlap(Space(), some, none, skip, Matrix<Space, T>("iou", 3, 0)));
-  EXPECT_NO_THROW(box::overlap_paired(Space(), none, none, skip, Kokkos::View<T*, Space>("iou", 0)));
+  EXPECT_NO_THROW(
+      box::overlap_paired(Space(), none, none, skip, Kokkos::View<T*, Space>("iou", 0)));
   EXPECT_TRUE(box::validate(Space(), none).empty());
 }
 
@@ -101,7 +105,9 @@ TYPED_TEST(BoxBatch, AWrongShapeIsNamed) {
             "has (4, 9)");
   EXPECT_EQ(error_of([&] { box::overlap(Space(), boxes, boxes, skip, other); }),
             "torsor::box::overlap: iou must have shape (3, 3), but has (4, 9)");
-  EXPECT_THAT(error_of([&] { box::overlap_paired(Space(), boxes, Matrix<Space, T>("b", 2, 7), skip, skip); }),
+  EXPECT_THAT(error_of([&] {
+                box::overlap_paired(Space(), boxes, Matrix<Space, T>("b", 2, 7), skip, skip);
+              }),
               HasSubstr("b must have 3 rows, as a has, but has 2"));
   EXPECT_THAT(error_of([&] { box::volume(Space(), boxes, column(other)); }),
               HasSubstr("volumes must have shape (3), but has (4)"));

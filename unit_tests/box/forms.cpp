@@ -152,7 +152,8 @@ TYPED_TEST(BoxForms, WhatAFormCannotDescribeBecomesNaN) {
   }
   EXPECT_THAT((converted<Space, T>({24, sheared}, 10).values), Each(IsNan()));
   EXPECT_THAT((converted<Space, T>({24, tapered(unit_cube, 0.99)}, 10).values), Each(IsNan()));
-  EXPECT_THAT((converted<Space, T>({10, {0, 0, 0, 1, 1, 1, 0.01, 0, 0, 1}}, 7).values), Each(IsNan()));
+  EXPECT_THAT((converted<Space, T>({10, {0, 0, 0, 1, 1, 1, 0.01, 0, 0, 1}}, 7).values),
+              Each(IsNan()));
   EXPECT_THAT((converted<Space, T>({7, {0, 0, 0, 1, -1, 1, 0}}, 24).values), Each(IsNan()));
 }
 
@@ -161,7 +162,8 @@ struct MixedForms {
   KOKKOS_FUNCTION Vec4<T> operator()(int /*index*/) const {
     const YawBox<T> upright{{0, 0, 0}, {2, 2, 2}, 0};
     const Box<T> prepared(PoseBox<T>{{1, 0, 0}, {2, 2, 2}, {{0, 0, 0}, 1}});
-    return {box::overlap(upright, prepared).iou, box::overlap(prepared, box::to_corners(upright)).volume,
+    return {box::overlap(upright, prepared).iou,
+            box::overlap(prepared, box::to_corners(upright)).volume,
             box::volume(box::to_pose(upright)), box::overlap(prepared, prepared).iou};
   }
 };

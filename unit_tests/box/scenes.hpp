@@ -99,7 +99,8 @@ template <class Space, class T>
 Overlaps paired_overlaps(const Table& a, const Table& b) {
   const auto volume = poisoned<Space, T>(a.rows(), 1);
   const auto iou = poisoned<Space, T>(a.rows(), 1);
-  box::overlap_paired(Space(), upload<Space, T>(a), upload<Space, T>(b), column(volume), column(iou));
+  box::overlap_paired(Space(), upload<Space, T>(a), upload<Space, T>(b), column(volume),
+                      column(iou));
   return {download(volume), download(iou)};
 }
 

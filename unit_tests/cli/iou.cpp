@@ -46,8 +46,10 @@ TEST_F(ProgramIou, SummarisesALargeResultOverSeveralBlocks) {
 }
 
 TEST_F(ProgramIou, RefusesInvalidRowsUnlessAskedToKeepThem) {
-  expect_refusal("iou a.csv bad.csv", "bad.csv has invalid rows, counting from 0:\n  row 1: a size is negative");
-  EXPECT_EQ(torsor("iou a.csv bad.csv --paired --keep-invalid").out, "row,volume,iou\n0,8,1\n1,nan,nan\n");
+  expect_refusal("iou a.csv bad.csv",
+                 "bad.csv has invalid rows, counting from 0:\n  row 1: a size is negative");
+  EXPECT_EQ(torsor("iou a.csv bad.csv --paired --keep-invalid").out,
+            "row,volume,iou\n0,8,1\n1,nan,nan\n");
 }
 
 TEST_F(ProgramIou, ReplacesOnlyWhatItIsToldTo) {
@@ -63,7 +65,8 @@ TEST_F(ProgramIou, ReplacesOnlyWhatItIsToldTo) {
 TEST_F(ProgramIou, AFailedWriteLeavesNoFile) {
   const std::string pile = "'" + source_file("examples/data/pile.csv").string() + "' ";
   for (const std::string name : {"out.csv", TORSOR_HAS_HDF5 != 0 ? "out.h5" : "again.csv"}) {
-    const Outcome outcome = torsor(detail::text("iou ", pile, pile, "-o ", name), "trap '' XFSZ; ulimit -f 100;");
+    const Outcome outcome =
+        torsor(detail::text("iou ", pile, pile, "-o ", name), "trap '' XFSZ; ulimit -f 100;");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_EQ(outcome.err, "torsor: cannot write " + name + ": File too large\n");
     for (const auto& entry : std::filesystem::directory_iterator(folder.path(""))) {
@@ -76,7 +79,8 @@ TEST_F(ProgramIou, AFailedWriteLeavesNoFile) {
 TEST_F(ProgramIou, WritesHdf5InThePrecisionOfItsInput) {
   namespace io = detail::io;
   const std::vector<float> boxes{0, 0, 0, 2, 2, 2, 0, 0, 0, 0, 1, 1, 1, 0};
-  const auto writer = io::open_writer<float>({folder.path("in.h5")}, {{{"boxes", {2, 7}, {""}}}, {}, ""});
+  const auto writer =
+      io::open_writer<float>({folder.path("in.h5")}, {{{"boxes", {2, 7}, {""}}}, {}, ""});
   writer->append({boxes});
   writer->finish();
 
@@ -105,7 +109,8 @@ TEST_F(ProgramIou, BadUsageEndsWithStatusTwo) {
 
 TEST_F(ProgramIou, ExplainsItself) {
   EXPECT_THAT(torsor("iou --help").out, HasSubstr("quaternion x y z w"));
-  EXPECT_THAT(torsor("info").out, testing::ContainsRegex("back ends +[A-Z].*vector width +[0-9]+ bits"));
+  EXPECT_THAT(torsor("info").out,
+              testing::ContainsRegex("back ends +[A-Z].*vector width +[0-9]+ bits"));
 }
 
 } // namespace

@@ -1,3 +1,5 @@
+#include "io/read.hpp"
+#include "support/box_oracle.hpp"
 #include "support/program.hpp"
 
 #include <torsor/core/error.hpp>
@@ -11,14 +13,11 @@ namespace {
 
 using Pair = std::pair<int, int>;
 
-struct Precision {
-  const char* name;
-  double tolerance;
-};
-
-/// The listed values are exact for the files' own numbers. Rounding those to float32 moves a
-/// 5 mm box at 5 m, or a pedestrian at 50 m, by more than the library's own error.
-constexpr Precision precisions[] = {{"float64", 1e-10}, {"float32", 1e-4}};
+BoxValues in_float32(const detail::io::Array& boxes, int row) {
+  const auto first = boxes.values.begin() + row * boxes.width();
+  const std::vector<float> rounded(first, first + boxes.width());
+  return {rounded.begin(), rounded.end()};
+}
 
 class ReferenceData : public ProgramTest {
 protected:
@@ -38,7 +37,8 @@ protected:
     for (std::getline(lines, line); std::getline(lines, line);) {
       if (!line.ends_with(",0,0")) {
         const std::vector<std::string> words = words_of(line).front();
-        overlaps[{std::stoi(words[first]), std::stoi(words[first + 1])}] = std::stod(words[first + 3]);
+        overlaps[{std::stoi(words[first]), std::stoi(words[first + 1])}] =
+            std::stod(words[first + 3]);
       }
     }
     return overlaps;
@@ -48,23 +48,30 @@ protected:
   void expect_listed_overlaps(const std::string& a, const std::string& b,
                               const std::map<Pair, double>& listed,
                               const std::function<bool(Pair)>& covered) {
-    for (const auto& [precision, tolerance] : precisions) {
-      ASSERT_EQ(torsor(detail::text("iou '", a, "' '", b, "' --force -o out.csv --precision ", precision)).status, 0);
-      std::map<Pair, double> errors = overlapping_in(folder.path("out.csv"), 0);
-      std::erase_if(errors, [&](const auto& entry) { return !covered(entry.first); });
-      if (tolerance < 1e-9) {
-        EXPECT_EQ(errors.size(), listed.size());
-      }
-      for (const auto& [pair, iou] : listed) {
-        errors[pair] -= iou;
-      }
+    const auto expect = [&](const char* precision, double tolerance, const auto& exact) {
+      ASSERT_EQ(
+          torsor(detail::text("iou '", a, "' '", b, "' --force -o out.csv --precision ", precision))
+              .status,
+          0);
+      std::map<Pair, double> found = overlapping_in(folder.path("out.csv"), 0);
+      std::erase_if(found, [&](const auto& entry) { return !covered(entry.first); });
+      EXPECT_EQ(found.size(), listed.size()) << precision;
       double worst = 0;
-      for (const auto& [pair, error] : errors) {
-        EXPECT_LE(std::abs(error), tolerance) << precision << ' ' << pair.first << ", " << pair.second;
-        worst = std::max(worst, std::abs(error));
+      for (const auto& [pair, iou] : listed) {
+        const double error = std::abs(found[pair] - exact(pair));
+        EXPECT_LE(error, tolerance) << precision << ' ' << pair.first << ", " << pair.second;
+        worst = std::max(worst, error);
       }
       RecordProperty(precision, detail::text(worst));
-    }
+    };
+    expect("float64", 1e-10, [&](Pair pair) { return listed.at(pair); });
+
+    // The list is exact for the files' own numbers, which rounding to float32 changes.
+    const auto a_boxes = detail::io::read_boxes(detail::io::Location(a));
+    const auto b_boxes = detail::io::read_boxes(detail::io::Location(b));
+    expect("float32", 1e-5, [&](Pair pair) {
+      return true_overlap(in_float32(a_boxes, pair.first), in_float32(b_boxes, pair.second)).iou;
+    });
   }
 
   void expect_kitti(const std::string& sequence, const std::string& type, std::size_t pairs) {

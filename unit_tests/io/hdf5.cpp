@@ -30,7 +30,9 @@ protected:
     ASSERT_TRUE(dataset);
     if (written) {
       const std::vector<double> values = counting(H5Sget_simple_extent_npoints(space.get()));
-      ASSERT_GE(H5Dwrite(dataset.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), 0);
+      ASSERT_GE(
+          H5Dwrite(dataset.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()),
+          0);
     }
   }
 

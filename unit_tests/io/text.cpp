@@ -17,7 +17,8 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
   const std::vector<double> clean{1.5, -2, 3, 4, 5, 6, 0.25, 10, 20, 30, 1, 2, 3, -0.5};
   for (const char* contents : {
            "1.5,-2,3,4,5,6,0.25\n10,20,30,1,2,3,-0.5\n",
-           "\xEF\xBB\xBF" "1.5,-2,3,4,5,6,0.25\r\n\r\n10,20,30,1,2,3,-0.5",
+           "\xEF\xBB\xBF"
+           "1.5,-2,3,4,5,6,0.25\r\n\r\n10,20,30,1,2,3,-0.5",
            "1.5,-2,3,4,5,6,0.25\r10,20,30,1,2,3,-0.5\r",
            "  1.5  -2 3 4 5 6 2.5e-1\n# note\n10 20\t30 +1 2 3 -.5 \n",
            "1,5\t-2\t3\t4\t5\t6\t0,25\n10\t20\t30\t1\t2\t3\t-0,5\n",
@@ -29,7 +30,7 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
            "# columns: yaw x y z l w h\n0.25 1.5 -2 3 4 5 6\n-0.5 10 20 30 1 2 3\n",
            ",class,Center X,center_y,cz,sx,sy,sz,yaw,note\n"
            "0,\"car, red\",1.5,-2,3,4,5,6,0.25,\n1,van,10,20,30,1,2,3,-0.5,parked\n",
-           "name,x,y,z,l,w,h,yaw\n\"a;b\",1.5,-2,3,4,5,6,0.25\n#2,10,20,30,1,2,3,-0.5\n",
+           "name,x,y,z,l,w,h,yaw\n\"a;b\",1.5,-2,3,4,5,6,0.25\n\"#2\",10,20,30,1,2,3,-0.5\n",
        }) {
     const io::Array array = boxes_in(contents);
     EXPECT_EQ(array.shape, (detail::Shape{2, 7})) << contents;
@@ -52,6 +53,7 @@ TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
   using namespace std::string_literals;
   const std::pair<std::string, const char*> files[] = {
       {"1,2,3,4,5,6,7\n\n1,2,3,4,5\n", "line 3: found 5 values, but expected 7"},
+      {"name,x,y,z,l,w,h,yaw\n#2,1,2,3,4,5,6,7\n", "line 2: this may be a comment"},
       {"1,2,3,4,5,6,7,8\n", "line 1: found 8 values"},
       {"1,2,3,4,5,6,7m\n", "line 1: column 7 holds '7m', which is not a number"},
       {"1m,2m,3m,4m,5m,6m,7\n1,2,3,4,5,6,7\n", "line 1: column 1 holds '1m'"},
@@ -66,7 +68,9 @@ TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
       {"x,y,z,l,w,h,yaw\nn/a,n/a,n/a,n/a,1,1,0\n1,2,3,4,5,6,7\n", "line 2: "},
       {"0,1,2,3,4,5,6\n1,2,3,4,5,6,7\n", "a header that numbers the columns"},
       {"Dear reader\n", "holds no row of numbers"},
-      {"\xFF\xFE" "1\0,\0"s, "is not UTF-8 text"},
+      {"\xFF\xFE"
+       "1\0,\0"s,
+       "is not UTF-8 text"},
       {std::string(70000, '1'), "line 1: longer than 65536 bytes"}};
   for (const auto& file : files) {
     EXPECT_THAT(error_of([&] { boxes_in(file.first); }), HasSubstr(file.second));
@@ -77,11 +81,12 @@ const std::string car = "Car 0 0 -1.5 10 20 30 40 1.5 1.75 4 2 1.25 30 0.5";
 const std::string dont_care = "DontCare -1 -1 -10 1 2 3 4 -1 -1 -1 -1000 -1000 -1000 -10";
 
 TEST(IoKitti, ReadsObjectAndTrackingLabelsWithOrWithoutScores) {
-  const std::vector<double> expected{0, 0,   0,  0, 0,   0,    0, 0,              0, 1,
-                                     2, 0.5, 30, 4, 1.5, 1.75, 0, std::sin(0.25), 0, std::cos(0.25)};
+  const std::vector<double> expected{
+      0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 0.5, 30, 4, 1.5, 1.75, 0, std::sin(0.25), 0, std::cos(0.25)};
   for (const char* before : {"", "7 -1 "}) {
     for (const char* after : {"\n", " 0.9\r\n"}) {
-      EXPECT_EQ(boxes_in(detail::text(before, dont_care, after, before, car, after)).values, expected);
+      EXPECT_EQ(boxes_in(detail::text(before, dont_care, after, before, car, after)).values,
+                expected);
     }
   }
 }

@@ -60,8 +60,9 @@ struct Loss {
   }
 
   T value() const {
-    return 3 * dot(a, b) + sum(V::filled(T(1) / (N == 3 ? 1 : 2)) * (cross_weights() * cross(a, b))) +
-           5 * norm(a) + dot(weights, normalize(b));
+    return 3 * dot(a, b) +
+           sum(V::filled(T(1) / (N == 3 ? 1 : 2)) * (cross_weights() * cross(a, b))) + 5 * norm(a) +
+           dot(weights, normalize(b));
   }
 
   KOKKOS_FUNCTION Gradients<V> operator()(int /*index*/) const {
@@ -97,8 +98,10 @@ TYPED_TEST(Math, BackwardPassesMatchFiniteDifferences) {
 TEST(MathQuaternion, MatricesComposeAndConvertBack) {
   using Q = Quaternion<double>;
   const Q quarter_turn = Q::from_values(normalize(Vec4<double>{0, 0, 1, 1}));
-  EXPECT_LT(norm(rotation_matrix(quarter_turn) * Vec3<double>{1, 0, 0} - Vec3<double>{0, 1, 0}), 1e-15);
-  for (const Vec4<double>& values : {Vec4<double>{1, 2, 3, 4}, {1, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}) {
+  EXPECT_LT(norm(rotation_matrix(quarter_turn) * Vec3<double>{1, 0, 0} - Vec3<double>{0, 1, 0}),
+            1e-15);
+  for (const Vec4<double>& values :
+       {Vec4<double>{1, 2, 3, 4}, {1, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}) {
     const Q q = Q::from_values(normalize(values));
     const Q product = rotation_quaternion(rotation_matrix(q) * rotation_matrix(quarter_turn));
     EXPECT_NEAR(std::abs(dot(product.values(), (q * quarter_turn).values())), 1, 1e-15);

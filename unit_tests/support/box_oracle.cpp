@@ -91,7 +91,8 @@ Wide volume_below(Tetrahedron t, std::span<const Facet> planes) {
       std::partition(t.begin(), t.end(), [&](const Point& p) { return plane.height(p) <= 0; }) -
       t.begin();
   const auto cut = [&](int in, int out) {
-    return t[in] + (t[out] - t[in]) * (plane.height(t[in]) / (plane.height(t[in]) - plane.height(t[out])));
+    return t[in] +
+           (t[out] - t[in]) * (plane.height(t[in]) / (plane.height(t[in]) - plane.height(t[out])));
   };
   const auto rest = [&](const Tetrahedron& part) { return volume_below(part, planes.subspan(1)); };
   const auto prism = [&](const std::array<Point, 6>& p) {

@@ -21,7 +21,8 @@ using TypesAfter = testing::Types<Types...>;
 
 #define TORSOR_BOTH_PRECISIONS(Space) , Setting<Space, float>, Setting<Space, double>
 /// Every enabled execution space, in float and in double.
-using Settings = TypesAfter<void TORSOR_FOR_EACH_SPACE(TORSOR_BOTH_PRECISIONS)>;
+using Settings = TypesAfter < void TORSOR_FOR_EACH_SPACE(TORSOR_BOTH_PRECISIONS)
+> ;
 
 struct SettingName {
   template <class S>

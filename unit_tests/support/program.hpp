@@ -21,7 +21,8 @@ protected:
     const std::string command = "cd '" + folder.path("") + "' && " + shell_before + " '" +
                                 TORSOR_PROGRAM + "' " + arguments + " >.out 2>.err";
     const int status = std::system(command.c_str());
-    return {WEXITSTATUS(status), contents_of(folder.path(".out")), contents_of(folder.path(".err"))};
+    return {WEXITSTATUS(status), contents_of(folder.path(".out")),
+            contents_of(folder.path(".err"))};
   }
 
   void expect_refusal(const std::string& arguments, const std::string& reason) const {

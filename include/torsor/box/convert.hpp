@@ -145,9 +145,9 @@ KOKKOS_FUNCTION YawBox<T> to_yaw(const Form<T>& box) {
     const int along = up == 0 ? 1 : 0;
 
     const Vec3<double> heading = normalize(Vec3<double>{axes[along][0], axes[along][1], 0});
-    const Vec3<T> size = detail::sides_along<T>(
-        {heading, {-heading[1], heading[0], 0}, {0, 0, 1}},
-        {edges[along], edges[3 - up - along], edges[up]}, detail::conversion_slack<T>(solid));
+    const Vec3<T> size = detail::sides_along<T>({heading, {-heading[1], heading[0], 0}, {0, 0, 1}},
+                                                {edges[along], edges[3 - up - along], edges[up]},
+                                                detail::conversion_slack<T>(solid));
     if (!detail::all_finite(size)) {
       return spoilt;
     }

@@ -37,8 +37,8 @@ struct Vec {
   }
 
 #define TORSOR_ELEMENTWISE_OPERATOR(op)                                                            \
-  TORSOR_FUNCTION constexpr Vec& operator op##=(const Vec& other) {                                \
-    TORSOR_UNROLL \
+  TORSOR_FUNCTION constexpr Vec& operator op##=(const Vec & other) {                               \
+    TORSOR_UNROLL                                                                                  \
     for (int i = 0; i < N; ++i) {                                                                  \
       values[i] = values[i] op other[i];                                                           \
     }                                                                                              \

@@ -123,7 +123,8 @@ struct Chain {
 /// Twice the flux out of the two faces that u and v span, one at `corner` and one at corner + w,
 /// times the sign of det(u, v, w).
 template <class S>
-TORSOR_FUNCTION S twice_flux_of_opposite_faces(const Vec3<S>& corner, const Vec3<S>& u, const Vec3<S>& v, const Vec3<S>& w) {
+TORSOR_FUNCTION S twice_flux_of_opposite_faces(const Vec3<S>& corner, const Vec3<S>& u,
+                                               const Vec3<S>& v, const Vec3<S>& w) {
   // Exchange y and z where that makes slope_y, the divisor, the greater slope. Then point both
   // edges upwards. Each such change mirrors the outline.
   const Vec3<S> normal = cross(u, v);
@@ -176,8 +177,9 @@ TORSOR_FUNCTION S share_of_cube(const NearCube<S>& solid) {
   S twice_flux = S(0);
   TORSOR_UNROLL_ON_GPU
   for (int k = 0; k < 3; ++k) {
-    twice_flux = twice_flux + twice_flux_of_opposite_faces(solid.corner, solid.edges[(k + 1) % 3],
-                                                           solid.edges[(k + 2) % 3], solid.edges[k]);
+    twice_flux =
+        twice_flux + twice_flux_of_opposite_faces(solid.corner, solid.edges[(k + 1) % 3],
+                                                  solid.edges[(k + 2) % 3], solid.edges[k]);
   }
   return select(solid.meets > S(0), saturate(S(0.5) * abs(twice_flux)), S(0));
 }

@@ -38,7 +38,8 @@ TORSOR_FUNCTION NearCube<S> near_cube(const Parallelepiped<S>& smaller,
     const int u = (k + 1) % 3;
     const int v = (k + 2) % 3;
     apart = apart | separates(centre[k], S(1) + extent[k]);
-    apart = apart | separates(dot(centre, normals[k]), abs(determinant) + sum(magnitudes(normals[k])));
+    apart =
+        apart | separates(dot(centre, normals[k]), abs(determinant) + sum(magnitudes(normals[k])));
     const Vec3<S> distance = cross(half_edges[k], centre);
     TORSOR_UNROLL
     for (int i = 0; i < 3; ++i) {

@@ -77,9 +77,9 @@ public:
       for (int k = 0; k < 8; ++k) {
         const Vec3<double> p = corners[k] - t.a;
         const double height = dot(normal, p);
-        const double noise =
-            2 * rounding *
-            sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) + magnitudes(cross(t.c - t.a, p)));
+        const double noise = 2 * rounding *
+                             sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) +
+                                 magnitudes(cross(t.c - t.a, p)));
         if (height > noise) {
           return BoxStatus::bad_corners;
         }

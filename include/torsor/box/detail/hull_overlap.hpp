@@ -47,7 +47,8 @@ KOKKOS_INLINE_FUNCTION double signed_volume_between(const Hull::Triangle& floor,
   const Vec3<double> floor_low = min(floor.a, floor.b, floor.c);
   const Vec3<double> floor_high = max(floor.a, floor.b, floor.c);
   const Vec3<double> roof_beyond = min(roof.a, roof.b, roof.c) - floor_high;
-  if (min(max(roof.a, roof.b, roof.c) - floor_low) <= 0 || greater(roof_beyond[0], roof_beyond[1]) >= 0) {
+  if (min(max(roof.a, roof.b, roof.c) - floor_low) <= 0 ||
+      greater(roof_beyond[0], roof_beyond[1]) >= 0) {
     return 0;
   }
   const Vec3<double> normal = floor.normal();
@@ -90,8 +91,9 @@ KOKKOS_INLINE_FUNCTION double signed_volume_between(const Hull::Triangle& floor,
 
 /// The share of `smaller` that lies in `larger`. The hulls' corners are measured from the anchors
 /// of their fits, and are left in the frame where the smaller fit is a cube.
-KOKKOS_INLINE_FUNCTION double share_of_hull(Hull& smaller, const Parallelepiped<double>& smaller_fit,
-                                            Hull& larger, const Parallelepiped<double>& larger_fit) {
+KOKKOS_INLINE_FUNCTION double share_of_hull(Hull& smaller,
+                                            const Parallelepiped<double>& smaller_fit, Hull& larger,
+                                            const Parallelepiped<double>& larger_fit) {
   const Mat3<double> map = map_onto_cube(smaller_fit.half_edges);
   const Vec3<double> shift = centre_to_anchor(smaller_fit, larger_fit);
   double extent = 1;

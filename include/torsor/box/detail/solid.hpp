@@ -92,7 +92,8 @@ TORSOR_FUNCTION Solid prepare(const CornerBox<T>& box) {
 
   const Mat3<double>& edges = best.half_edges;
   const double volume = 8 * abs(det(edges));
-  const double unsheared = 8 * sum(magnitudes(edges[0])) * sum(magnitudes(edges[1])) * sum(magnitudes(edges[2]));
+  const double unsheared =
+      8 * sum(magnitudes(edges[0])) * sum(magnitudes(edges[1])) * sum(magnitudes(edges[2]));
   const bool coplanar = volume < 16 * epsilon<double> * unsheared && unsheared < infinity<double>;
   return make_solid(best, coplanar ? 0 : volume, false);
 }
