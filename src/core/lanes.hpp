@@ -20,15 +20,18 @@ namespace torsor::detail {
 
 #if defined(__AVX512F__)
 inline constexpr int vector_bytes = 64;
+#define TORSOR_FLOAT_LANES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define TORSOR_X86(operation, type) _mm512_##operation##_##type
 #elif defined(__AVX__)
 inline constexpr int vector_bytes = 32;
+#define TORSOR_FLOAT_LANES 0, 1, 2, 3, 4, 5, 6, 7
 #define TORSOR_X86(operation, type) _mm256_##operation##_##type
-#elif defined(__SSE2__)
-inline constexpr int vector_bytes = 16;
-#define TORSOR_X86(operation, type) _mm_##operation##_##type
 #else
 inline constexpr int vector_bytes = 16;
+#define TORSOR_FLOAT_LANES 0, 1, 2, 3
+#ifdef __SSE2__
+#define TORSOR_X86(operation, type) _mm_##operation##_##type
+#endif
 #endif
 
 #ifdef __CUDA_ARCH__
@@ -102,8 +105,8 @@ struct Lanes {
   TORSOR_FUNCTION Lanes(const Wide& low, const Wide& high) {
     using Half = float __attribute__((vector_size(vector_bytes / 2)));
     values =
-        join(__builtin_convertvector(low.values, Half), __builtin_convertvector(high.values, Half),
-             std::make_integer_sequence<int, vector_bytes / sizeof(T)>{});
+        __builtin_shufflevector(__builtin_convertvector(low.values, Half),
+                                __builtin_convertvector(high.values, Half), TORSOR_FLOAT_LANES);
   }
 
   TORSOR_FUNCTION Bits bits() const { return __builtin_bit_cast(Bits, values); }
@@ -141,9 +144,13 @@ struct Lanes {
   } else {                                                                                         \
     return Lanes(TORSOR_X86(operation, pd)(__VA_ARGS__));                                          \
   }
-TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b){TORSOR_X86_CALL(min, a.values, b.values)}
-TORSOR_FUNCTION friend Lanes greater(Lanes a, Lanes b){TORSOR_X86_CALL(max, a.values, b.values)}
-TORSOR_FUNCTION friend Lanes sqrt(Lanes a){TORSOR_X86_CALL(sqrt, a.values)}
+  TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b) {
+    TORSOR_X86_CALL(min, a.values, b.values);
+  }
+  TORSOR_FUNCTION friend Lanes greater(Lanes a, Lanes b) {
+    TORSOR_X86_CALL(max, a.values, b.values);
+  }
+  TORSOR_FUNCTION friend Lanes sqrt(Lanes a) { TORSOR_X86_CALL(sqrt, a.values); }
 #undef TORSOR_X86_CALL
 #else
   TORSOR_FUNCTION friend Lanes lesser(Lanes a, Lanes b) { return select(a < b, a, b); }
@@ -155,12 +162,6 @@ TORSOR_FUNCTION friend Lanes sqrt(Lanes a){TORSOR_X86_CALL(sqrt, a.values)}
     return a;
   }
 #endif
-
-private : template <class Half, int... Lane>
-          TORSOR_FUNCTION static Values
-          join(Half low, Half high, std::integer_sequence<int, Lane...> /*lanes*/) {
-    return __builtin_shufflevector(low, high, Lane...);
-  }
 };
 
 #endif

@@ -37,10 +37,6 @@ private:
   CornerBox<T> corners_{};
 };
 
-/// Box, or one of the three forms that it is made from.
-template <class Form>
-concept AnyBox = requires(const Form& form) { Box(form); };
-
 namespace box {
 
 /// The intersection volume and the IoU of two boxes, or NaNs if either is invalid.
@@ -52,19 +48,20 @@ KOKKOS_FUNCTION Overlap<T> overlap(const Box<T>& a, const Box<T>& b) {
   return detail::unusual_overlap(a.solid_, a.corners_, b.solid_, b.corners_);
 }
 
-template <AnyBox A, AnyBox B>
-KOKKOS_FUNCTION auto overlap(const A& a, const B& b) {
-  return overlap(Box(a), Box(b));
+/// These three take a Box, or any of the forms that one is made from.
+template <template <class> class A, template <class> class B, class T>
+KOKKOS_FUNCTION Overlap<T> overlap(const A<T>& a, const B<T>& b) {
+  return overlap(Box<T>(a), Box<T>(b));
 }
 
-template <AnyBox Form>
-KOKKOS_FUNCTION auto volume(const Form& form) {
-  return Box(form).volume();
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION T volume(const Form<T>& form) {
+  return Box<T>(form).volume();
 }
 
-template <AnyBox Form>
-KOKKOS_FUNCTION BoxStatus validate(const Form& form) {
-  return Box(form).status();
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION BoxStatus validate(const Form<T>& form) {
+  return Box<T>(form).status();
 }
 
 } // namespace box
