@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <limits>
 
 namespace torsor::detail {
@@ -20,18 +19,6 @@ struct Outputs {
     }
     if (iou.given()) {
       iou(row, column) = overlap.iou;
-    }
-  }
-
-  /// Writes zeros at `Count` columns from `column` on.
-  template <int Count>
-  TORSOR_FUNCTION static void clear(const Rows<T>& output, Index row, Index column) {
-    if (Count > 1 && output.stride[1] == 1) {
-      memset(&output(row, column), 0, Count * sizeof(T));
-    } else if (output.given()) {
-      for (int i = 0; i < Count; ++i) {
-        output(row, column + i) = 0;
-      }
     }
   }
 };
@@ -85,7 +72,8 @@ public:
     // A small result gets small tiles, so that there are enough to go round.
     const Index columns = boxes.b.count();
     const Index teams = Index{is_host<ExecutionSpace> ? 4 : 1} * exec.concurrency() / team_size;
-    const Index slots = std::clamp(boxes.a.count() * columns / teams, most_columns, most_slots);
+    const auto slots = std::bit_floor<std::size_t>(
+        std::clamp(boxes.a.count() * columns / teams, most_columns, most_slots));
     column_bits_ = std::bit_width(static_cast<unsigned>(std::min(columns, most_columns) - 1));
     tile_rows_ = static_cast<int>(slots >> column_bits_);
     tiles_across_ = divide_up(columns, Index{1} << column_bits_);
@@ -135,31 +123,64 @@ private:
   }
   TORSOR_FUNCTION int column_mask() const { return (1 << column_bits_) - 1; }
 
-  /// A thread keeps one register of columns and walks down the tile.
+  /// Up to 32 pairs, a register's lanes across. Bit lanes * i + j stands for row i and column j.
+  struct Strip {
+    static constexpr int most_rows = 32 / lanes;
+
+    Index top, left;
+    int rows, columns;
+  };
+
+  /// A thread keeps one register of columns and walks down its share of the tile.
   template <class Enqueue>
   TORSOR_FUNCTION void cull(int thread, Index top, Index left, const Enqueue& enqueue) const {
-    const int rows = static_cast<int>(Kokkos::min<Index>(tile_rows_, boxes_.a.count() - top));
+    const int share = tile_rows_ / Kokkos::max(1, team_size >> column_bits_);
+    const int first_row = (thread >> column_bits_) * share;
+    const int end_row =
+        static_cast<int>(Kokkos::min<Index>(first_row + share, boxes_.a.count() - top));
     const int columns =
         static_cast<int>(Kokkos::min<Index>(column_mask() + 1, boxes_.b.count() - left));
-    const int row_step = Kokkos::max(1, team_size >> column_bits_);
 
     for (int column = thread & column_mask(); column < columns; column += team_size * lanes) {
       const auto others = boxes_.template bounds<S>(boxes_.a.count() + left + column);
-      const int width = Kokkos::min(+lanes, columns - column);
-      for (int row = thread >> column_bits_; row < rows; row += row_step) {
-        const auto [low, high] = boxes_.template bounds<T>(top + row);
-        const Bounds<S> one{low.template cast<S>(), high.template cast<S>()};
-        unsigned live = ~lane_bits(apart(one, others)) & ((1U << width) - 1);
-        if (width < lanes) {
-          for (int i = 0; i < width; ++i) {
-            outputs_.store(top + row, left + column + i, {0, 0});
-          }
-        } else if (live != (1U << lanes) - 1) {
-          outputs_.template clear<lanes>(outputs_.volume, top + row, left + column);
-          outputs_.template clear<lanes>(outputs_.iou, top + row, left + column);
+      for (int row = first_row; row < end_row; row += Strip::most_rows) {
+        const Strip strip{top + row, left + column, Kokkos::min(+Strip::most_rows, end_row - row),
+                          Kokkos::min(+lanes, columns - column)};
+        unsigned live = bounds_meet(strip, others);
+        if (live != ~0U) {
+          clear(outputs_.volume, strip);
+          clear(outputs_.iou, strip);
         }
         for (; live != 0; live &= live - 1) {
-          enqueue((row << column_bits_) + column + Kokkos::Experimental::countr_zero_builtin(live));
+          const int bit = Kokkos::Experimental::countr_zero_builtin(live);
+          enqueue(((row + bit / lanes) << column_bits_) + column + bit % lanes);
+        }
+      }
+    }
+  }
+
+  /// No store stands between these loads, so that a GPU has many in flight.
+  TORSOR_FUNCTION unsigned bounds_meet(const Strip& strip, const Bounds<S>& columns) const {
+    unsigned meet = 0;
+    for (int i = 0; i < strip.rows; ++i) {
+      const auto [low, high] = boxes_.template bounds<T>(strip.top + i);
+      const Bounds<S> row{low.template cast<S>(), high.template cast<S>()};
+      meet |= (~lane_bits(apart(row, columns)) & ((1U << strip.columns) - 1)) << (lanes * i);
+    }
+    return meet;
+  }
+
+  TORSOR_FUNCTION static void clear(const Rows<T>& output, const Strip& strip) {
+    if (!output.given()) {
+      return;
+    }
+    T* row = &output(strip.top, strip.left);
+    for (int i = 0; i < strip.rows; ++i, row += output.stride[0]) {
+      if (lanes == 1 || (strip.columns == lanes && output.stride[1] == 1)) {
+        store_lanes(S(0), row);
+      } else {
+        for (int j = 0; j < strip.columns; ++j) {
+          row[j * output.stride[1]] = 0;
         }
       }
     }

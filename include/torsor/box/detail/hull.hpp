@@ -72,14 +72,18 @@ public:
     for (int i = 0; i < triangle_count; ++i) {
       const Triangle t = triangle(i);
       const Vec3<double> normal = t.normal();
+      // With fused multiply-adds this is not zero even where two of the corners coincide.
+      const double normal_rounding =
+          4 * epsilon<double> * max(magnitudes(t.b - t.a)) * max(magnitudes(t.c - t.a));
       double depth = 0;
       double sag = 0;
       for (int k = 0; k < 8; ++k) {
         const Vec3<double> p = corners[k] - t.a;
         const double height = dot(normal, p);
         const double noise = 2 * rounding *
-                             sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) +
-                                 magnitudes(cross(t.c - t.a, p)));
+                                 sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) +
+                                     magnitudes(cross(t.c - t.a, p))) +
+                             normal_rounding * sum(magnitudes(p));
         if (height > noise) {
           return BoxStatus::bad_corners;
         }
