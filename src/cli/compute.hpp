@@ -24,6 +24,11 @@ void compute(const CommonOptions& options, const std::vector<io::Array>& inputs,
   if (options.device == "gpu" && is_host<Kokkos::DefaultExecutionSpace>) {
     fail("--device gpu needs a build against a Kokkos with CUDA");
   }
+  for (const io::Array& input : inputs) {
+    if (input.rows() == 0) {
+      std::cerr << "torsor: note: " << input.source << " has no rows\n";
+    }
+  }
   const bool single = options.precision.empty()
                           ? std::ranges::all_of(inputs, &io::Array::single_precision)
                           : options.precision == "float32";

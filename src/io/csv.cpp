@@ -17,10 +17,11 @@ std::string canonical(std::string name) {
 
 /// Columns that say nothing about geometry. Any other unknown one might, as `pitch` would.
 bool is_annotation(const std::string& field) {
-  static const std::set<std::string> names{"",      "category", "class", "confidence", "frame",
-                                           "id",    "index",    "label", "name",       "note",
-                                           "notes", "row",      "score", "timestamp",  "time",
-                                           "track", "trackid",  "type",  "unnamed:0"};
+  static const std::set<std::string> names{
+      "",           "category", "comment", "description", "remarks",   "class",
+      "confidence", "frame",    "id",      "index",       "label",     "name",
+      "note",       "notes",    "row",     "score",       "timestamp", "time",
+      "track",      "trackid",  "type",    "unnamed:0"};
   return names.contains(canonical(field));
 }
 

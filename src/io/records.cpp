@@ -58,6 +58,13 @@ std::vector<std::string> split(std::string_view line, char delimiter) {
   return fields;
 }
 
+/// A spreadsheet's errors, such as #DIV/0! and #N/A, also start with #.
+bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(",; \t"));
+  const bool spreadsheet_error = word.ends_with('!') || word.ends_with('?') || word == "#N/A";
+  return line.starts_with('#') && !spreadsheet_error;
+}
+
 std::string with_decimal_point(std::string field) {
   std::ranges::replace(field, ',', '.');
   return field;
@@ -105,7 +112,7 @@ std::optional<Record> Records::next_record() {
     unread_.remove_prefix(unread_.starts_with("\r\n") ? 2
                                                       : std::min<std::size_t>(unread_.size(), 1));
 
-    Record record{++lines_read_, trim(line).starts_with('#'), {}};
+    Record record{++lines_read_, is_comment(trim(line)), {}};
     if (line.size() > longest_line) {
       fail_at(record, "longer than ", longest_line, " bytes");
     }

@@ -54,6 +54,8 @@ TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
   const std::pair<std::string, const char*> files[] = {
       {"1,2,3,4,5,6,7\n\n1,2,3,4,5\n", "line 3: found 5 values, but expected 7"},
       {"name,x,y,z,l,w,h,yaw\n#2,1,2,3,4,5,6,7\n", "line 2: this may be a comment"},
+      {"#DIV/0!,2,3,4,5,6,7\n", "line 1: column 1 holds '#DIV/0!'"},
+      {"1,2,3,4,5,6,7\n#N/A,#N/A,#N/A,4,5,6,7\n", "line 2: column 1 holds '#N/A'"},
       {"1,2,3,4,5,6,7,8\n", "line 1: found 8 values"},
       {"1,2,3,4,5,6,7m\n", "line 1: column 7 holds '7m', which is not a number"},
       {"1m,2m,3m,4m,5m,6m,7\n1,2,3,4,5,6,7\n", "line 1: column 1 holds '1m'"},
