@@ -83,7 +83,7 @@ TORSOR_FUNCTION void overlap_pairs(const PreparedBoxes<ExecutionSpace, T>& boxes
   int filled = 0;
   for (int i = 0; i < lanes && i < remaining; ++i) {
     const BoxPair pair = pair_of(i);
-    if (boxes.kinds[pair.first].ordinary() & boxes.kinds[pair.second].ordinary()) {
+    if (boxes.kinds[pair.first].ordinary() && boxes.kinds[pair.second].ordinary()) {
       pairs[filled] = pair;
       item_in[filled++] = i;
     } else {

@@ -15,7 +15,7 @@
 namespace torsor::detail::cli {
 
 inline Kokkos::ScopeGuard start_kokkos() {
-  return Kokkos::ScopeGuard(Kokkos::InitializationSettings().set_disable_warnings(true));
+  return Kokkos::ScopeGuard{Kokkos::InitializationSettings().set_disable_warnings(true)};
 }
 
 /// Calls job(exec, T{}) with Kokkos running.
@@ -35,11 +35,8 @@ void compute(const CommonOptions& options, const std::vector<io::Array>& inputs,
   const auto run_on = [&](const auto& exec) { single ? job(exec, float{}) : job(exec, double{}); };
 
   const Kokkos::ScopeGuard kokkos = start_kokkos();
-  if (options.device == "cpu") {
-    run_on(Kokkos::DefaultHostExecutionSpace());
-  } else {
-    run_on(Kokkos::DefaultExecutionSpace());
-  }
+  options.device == "cpu" ? run_on(Kokkos::DefaultHostExecutionSpace())
+                          : run_on(Kokkos::DefaultExecutionSpace());
 }
 
 template <class T, class Exec>

@@ -171,7 +171,7 @@ template <class ExecutionSpace, class T>
 using ScalarOn = std::conditional_t<is_host<ExecutionSpace>, Lanes<T>, T>;
 
 template <class S>
-inline constexpr int lane_count = sizeof(S) / sizeof(Real<S>);
+inline constexpr int lane_count = std::floating_point<S> ? 1 : vector_bytes / sizeof(Real<S>);
 
 template <class S>
 TORSOR_FUNCTION Real<S> get_lane(const S& x, [[maybe_unused]] int lane) {

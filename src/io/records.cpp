@@ -77,8 +77,8 @@ std::optional<double> parse_number(std::string_view field) {
     field.remove_prefix(1);
   }
   double value = 0;
-  const char* const end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  const char* const end = std::to_address(field.end());
+  const auto [stop, error] = std::from_chars(std::to_address(field.begin()), end, value);
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 

@@ -17,8 +17,7 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
   const std::vector<double> clean{1.5, -2, 3, 4, 5, 6, 0.25, 10, 20, 30, 1, 2, 3, -0.5};
   for (const char* contents : {
            "1.5,-2,3,4,5,6,0.25\n10,20,30,1,2,3,-0.5\n",
-           "\xEF\xBB\xBF"
-           "1.5,-2,3,4,5,6,0.25\r\n\r\n10,20,30,1,2,3,-0.5",
+           "\uFEFF1.5,-2,3,4,5,6,0.25\r\n\r\n10,20,30,1,2,3,-0.5",
            "1.5,-2,3,4,5,6,0.25\r10,20,30,1,2,3,-0.5\r",
            "  1.5  -2 3 4 5 6 2.5e-1\n# note\n10 20\t30 +1 2 3 -.5 \n",
            "1,5\t-2\t3\t4\t5\t6\t0,25\n10\t20\t30\t1\t2\t3\t-0,5\n",
@@ -28,8 +27,8 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
            "Yaw,X,Y,Z,Width,Length,Height\n0.25,1.5,-2,3,5,4,6\n-0.5,10,20,30,2,1,3\n",
            "# yaw x y z l w h\n0.25 1.5 -2 3 4 5 6\n-0.5 10 20 30 1 2 3\n",
            "# columns: yaw x y z l w h\n0.25 1.5 -2 3 4 5 6\n-0.5 10 20 30 1 2 3\n",
-           ",class,Center X,center_y,cz,sx,sy,sz,yaw,note\n"
-           "0,\"car, red\",1.5,-2,3,4,5,6,0.25,\n1,van,10,20,30,1,2,3,-0.5,parked\n",
+           (",class,Center X,center_y,cz,sx,sy,sz,yaw,note\n"
+            "0,\"car, red\",1.5,-2,3,4,5,6,0.25,\n1,van,10,20,30,1,2,3,-0.5,parked\n"),
            "name,x,y,z,l,w,h,yaw\n\"a;b\",1.5,-2,3,4,5,6,0.25\n\"#2\",10,20,30,1,2,3,-0.5\n",
        }) {
     const io::Array array = boxes_in(contents);

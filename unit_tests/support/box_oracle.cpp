@@ -88,7 +88,7 @@ Wide volume_below(Tetrahedron t, std::span<const Facet> planes) {
   }
   const Facet& plane = planes.front();
   const auto inside =
-      std::partition(t.begin(), t.end(), [&](const Point& p) { return plane.height(p) <= 0; }) -
+      std::ranges::partition(t, [&](const Point& p) { return plane.height(p) <= 0; }).begin() -
       t.begin();
   const auto cut = [&](int in, int out) {
     return t[in] +
