@@ -2,10 +2,18 @@ configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/torsor/core
 
 add_library(torsor
   core/pool.cpp
-  core/rows.cpp
+  core/row_layout.cpp
+  core/row_map.cpp
   core/version.cpp
   box/overlap.cpp
-  box/properties.cpp)
+  box/properties.cpp
+  lie/batch.cpp
+  lie/signature.cpp
+  lie/so3.cpp
+  lie/rxso3.cpp
+  lie/se3.cpp
+  lie/sim3.cpp
+  dispatch/names.cpp)
 add_library(Torsor::torsor ALIAS torsor)
 torsor_set_compile_options(torsor)
 set_target_properties(torsor PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -43,7 +51,7 @@ add_library(torsor_arguments OBJECT cli/main.cpp)
 torsor_set_compile_options(torsor_arguments)
 target_link_libraries(torsor_arguments PRIVATE torsor_io CLI11::CLI11)
 
-add_executable(torsor_program cli/info.cpp cli/iou.cpp)
+add_executable(torsor_program cli/info.cpp cli/iou.cpp cli/lie.cpp)
 torsor_set_compile_options(torsor_program)
 set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
 target_link_libraries(torsor_program PRIVATE torsor_arguments torsor_io Torsor::torsor)

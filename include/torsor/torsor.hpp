@@ -6,4 +6,6 @@
 #include <torsor/core/error.hpp>
 #include <torsor/core/memory.hpp>
 #include <torsor/core/version.hpp>
+#include <torsor/dispatch/lie.hpp>
+#include <torsor/lie/backward.hpp>
 #include <torsor/math/vector_backward.hpp>

@@ -1,6 +1,6 @@
 #include "box/box_rows.hpp"
 #include "core/launch.hpp"
-#include "core/pool.hpp"
+#include "core/invalid_rows.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/convert.hpp>
@@ -66,17 +66,7 @@ void BoxProperties<ExecutionSpace, T>::status(const ExecutionSpace& exec, Rows<c
 template <class ExecutionSpace, class T>
 std::vector<InvalidBox> BoxProperties<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
                                                                   Rows<const T> boxes) {
-  const Temporary<BoxStatus, ExecutionSpace> statuses(exec, boxes.count());
-  status(exec, boxes, lower<BoxStatus, ExecutionSpace>(statuses.view()));
-  const std::vector<BoxStatus> on_host = statuses.to_host(exec);
-
-  std::vector<InvalidBox> invalid;
-  for (Index row = 0; row < boxes.count(); ++row) {
-    if (!is_valid(on_host[row])) {
-      invalid.push_back({row, on_host[row]});
-    }
-  }
-  return invalid;
+  return invalid_rows<InvalidBox>(exec, boxes.count(), [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows); });
 }
 
 template <class ExecutionSpace, class T>

@@ -21,6 +21,13 @@ struct IouOptions {
   bool paired = false;
 };
 
+struct LieOptions {
+  std::string group, op;
+  std::vector<std::string> inputs;
+  bool padded = false;
+};
+
+void run_lie(const LieOptions& options, const CommonOptions& common);
 void run_iou(const IouOptions& options, const CommonOptions& common);
 void run_info();
 

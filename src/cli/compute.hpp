@@ -30,7 +30,7 @@ void compute(const CommonOptions& options, const std::vector<io::Array>& inputs,
     }
   }
   const bool single = options.precision.empty()
-                          ? std::ranges::all_of(inputs, &io::Array::single_precision)
+                          ? !inputs.empty() && std::ranges::all_of(inputs, &io::Array::single_precision)
                           : options.precision == "float32";
   const auto run_on = [&](const auto& exec) { single ? job(exec, float{}) : job(exec, double{}); };
 

@@ -2,9 +2,12 @@
 
 #include <torsor/core/config.hpp>
 #include <torsor/core/error.hpp>
+#include <torsor/dispatch/names.hpp>
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <iomanip>
 #include <iostream>
 #include <span>
 
@@ -46,6 +49,38 @@ Example: torsor iou labels.txt detections.txt -o overlap.h5)");
   iou.callback([&] { run_iou(options, common); });
 }
 
+std::string list_of_ops() {
+  const auto names = [](const std::vector<ArgumentInfo>& arguments) {
+    std::vector<std::string_view> result(arguments.size());
+    std::ranges::transform(arguments, result.begin(), &ArgumentInfo::name);
+    return join(result, " ");
+  };
+  std::string list;
+  for (const Op op : all_ops) {
+    list += text("  ", std::left, std::setw(24), name(op), std::setw(8), names(inputs_of(Group::SE3, op)),
+                 " -> ", names(outputs_of(Group::SE3, op)), '\n');
+  }
+  return list;
+}
+
+void add_lie(CLI::App& app, LieOptions& options, CommonOptions& common) {
+  CLI::App& lie = *app.add_subcommand("lie", "An operation of a Lie group, or its backward pass");
+  lie.add_option("GROUP", options.group, "SO3, RxSO3, SE3 or Sim3")->required();
+  lie.add_option("OP", options.op, "One of those below")->required();
+  lie.add_option("INPUT", options.inputs, "The op's inputs, each with N rows or one")->type_name("ARRAY");
+  lie.add_flag("--padded", options.padded, "End each gradient of an element with a zero, as lietorch does");
+  add_common_options(lie, common);
+  lie.footer(list_of_ops() + R"(
+X, Y, Z and V are elements: tx ty tz qx qy qz qw s, less what the group lacks. a and b are
+tangents: tau phi sigma. p and q are points, t is a number, and M, H, J and P are matrices. dX is a
+gradient for the step Exp(e) X, and dV one for the stored values.
+
+An ARRAY is FILE.h5:/dataset, FILE.h5 if it holds one dataset, or a CSV file.
+
+Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
+  lie.callback([&] { run_lie(options, common); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Batched 3D geometry on CPUs and GPUs", "torsor");
   app.set_version_flag("--version", "torsor " TORSOR_VERSION_STRING);
@@ -56,6 +91,8 @@ int run(int argc, char** argv) {
   common.command_line = join(std::span(argv, argc), " ");
   IouOptions iou;
   add_iou(app, iou, common);
+  LieOptions lie;
+  add_lie(app, lie, common);
   app.add_subcommand("info", "Print the version, back ends, vector width and options")
       ->callback(run_info);
 

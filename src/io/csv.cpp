@@ -26,7 +26,7 @@ bool is_annotation(const std::string& field) {
 }
 
 bool is_among(const std::string& field, const std::vector<std::string>& names) {
-  return std::ranges::count(names, canonical(field)) > 0;
+  return std::ranges::count(names, canonical(field), canonical) > 0;
 }
 
 bool is_known(const std::string& field, const RowFormats& formats) {

@@ -48,6 +48,15 @@ struct Mat {
     return result;
   }
 
+  TORSOR_FUNCTION friend constexpr Mat operator+(const Mat& a, const Mat& b) {
+    Mat result{};
+    TORSOR_UNROLL
+    for (int i = 0; i < R; ++i) {
+      result[i] = a[i] + b[i];
+    }
+    return result;
+  }
+
   template <int K>
   TORSOR_FUNCTION constexpr Mat<T, R, K> operator*(const Mat<T, C, K>& other) const {
     Mat<T, R, K> result{};
@@ -88,4 +97,47 @@ TORSOR_FUNCTION constexpr Mat3<T> cofactors(const Mat3<T>& m) {
   return {cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])};
 }
 
+template <class T>
+TORSOR_FUNCTION constexpr T trace(const Mat3<T>& m) {
+  return m[0][0] + m[1][1] + m[2][2];
+}
+
+/// a b^T
+template <class T>
+TORSOR_FUNCTION constexpr Mat3<T> outer(const Vec3<T>& a, const Vec3<T>& b) {
+  return {a[0] * b, a[1] * b, a[2] * b};
+}
+
+/// cross_matrix(a) * b is cross(a, b).
+template <class T>
+TORSOR_FUNCTION constexpr Mat3<T> cross_matrix(const Vec3<T>& a) {
+  return {{{T(0), -a[2], a[1]}, {a[2], T(0), -a[0]}, {-a[1], a[0], T(0)}}};
+}
+
+namespace detail {
+
+/// The vector whose cross_matrix is m - m^T.
+template <class S>
+TORSOR_FUNCTION Vec3<S> twice_axial(const Mat3<S>& m) {
+  return {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]};
+}
+
+/// m + d I
+template <class S>
+TORSOR_FUNCTION Mat3<S> plus_diagonal(const Mat3<S>& m, const S& d) {
+  return {{{m[0][0] + d, m[0][1], m[0][2]}, {m[1][0], m[1][1] + d, m[1][2]}, {m[2][0], m[2][1], m[2][2] + d}}};
+}
+
+/// Row after row.
+template <class S, int R, int C>
+TORSOR_FUNCTION Vec<S, R * C> flattened(const Mat<S, R, C>& m) {
+  Vec<S, R * C> values;
+  TORSOR_UNROLL
+  for (int k = 0; k < R * C; ++k) {
+    values[k] = m[k / C][k % C];
+  }
+  return values;
+}
+
+} // namespace detail
 } // namespace torsor

@@ -22,6 +22,13 @@ struct Quaternion {
   }
 };
 
+/// v turned by a unit quaternion.
+template <class T>
+TORSOR_FUNCTION constexpr Vec3<T> rotate(const Quaternion<T>& q, const Vec3<T>& v) {
+  const Vec3<T> sideways = cross(q.xyz + q.xyz, v);
+  return v + q.w * sideways + cross(q.xyz, sideways);
+}
+
 /// The matrix of a unit quaternion's rotation.
 template <class T>
 TORSOR_FUNCTION constexpr Mat3<T> rotation_matrix(const Quaternion<T>& q) {
@@ -51,9 +58,9 @@ TORSOR_FUNCTION Mat4<S> quaternion_products(const Mat3<S>& m) {
     const int k = (i + 2) % 3;
     products[i][i] = S(1) + m[i][i] - m[j][j] - m[k][k];
     products[i][j] = products[j][i] = m[i][j] + m[j][i];
-    products[i][3] = products[3][i] = m[k][j] - m[j][k];
+    products[i][3] = products[3][i] = twice_axial(m)[i];
   }
-  products[3][3] = S(1) + m[0][0] + m[1][1] + m[2][2];
+  products[3][3] = S(1) + trace(m);
   return products;
 }
 

@@ -112,6 +112,36 @@ TORSOR_FUNCTION Vec<S, N> magnitudes(const Vec<S, N>& v) {
   return result;
 }
 
+template <class T, int N>
+TORSOR_FUNCTION bool all_finite(const Vec<T, N>& v) {
+  bool finite = true;
+  TORSOR_UNROLL
+  for (int i = 0; i < N; ++i) {
+    finite = finite && Kokkos::isfinite(v[i]);
+  }
+  return finite;
+}
+
+template <int First, int Count, class S, int N>
+TORSOR_FUNCTION Vec<S, Count> segment(const Vec<S, N>& v) {
+  Vec<S, Count> result;
+  TORSOR_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    result[i] = v[First + i];
+  }
+  return result;
+}
+
+template <class S, int N>
+TORSOR_FUNCTION Vec<S, N + 1> appended(const Vec<S, N>& v, const S& last) {
+  auto result = Vec<S, N + 1>::filled(last);
+  TORSOR_UNROLL
+  for (int i = 0; i < N; ++i) {
+    result[i] = v[i];
+  }
+  return result;
+}
+
 } // namespace detail
 
 template <class T, int N>

@@ -18,16 +18,6 @@ struct Solid {
   BoxClass kind;
 };
 
-template <class T, int N>
-TORSOR_FUNCTION bool all_finite(const Vec<T, N>& v) {
-  bool finite = true;
-  TORSOR_UNROLL
-  for (int i = 0; i < N; ++i) {
-    finite = finite && Kokkos::isfinite(v[i]);
-  }
-  return finite;
-}
-
 TORSOR_FUNCTION Solid invalid_solid(BoxStatus status) {
   return {{}, not_a_number<double>, {status, false}};
 }

@@ -24,9 +24,15 @@
 #define TORSOR_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define TORSOR_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define TORSOR_KEEP_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 /// For a loop with a long body, which unrolled would outgrow a CPU's cache of decoded instructions.
 #if defined(__CUDA_ARCH__)
 #define TORSOR_UNROLL_ON_GPU TORSOR_UNROLL
 #else
-#define TORSOR_UNROLL_ON_GPU _Pragma("GCC unroll 1")
+#define TORSOR_UNROLL_ON_GPU TORSOR_KEEP_ROLLED
 #endif

@@ -1,40 +1,13 @@
 #pragma once
 
-#include <torsor/core/detail/macros.hpp>
-#include <torsor/core/detail/shape.hpp>
+#include <torsor/core/detail/row_layout.hpp>
 #include <torsor/core/skip.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <initializer_list>
-#include <string>
-#include <string_view>
 #include <type_traits>
 
 namespace torsor::detail {
-
-/// The shape and strides of rows that each hold a value, a vector or a matrix.
-struct RowLayout {
-  static constexpr int max_rank = 3;
-
-  int rank = 0; ///< 0 for an argument that was left out
-  Index extent[max_rank] = {0, 1, 1};
-  Index stride[max_rank] = {}; ///< in elements: signed, and zero along a broadcast axis
-
-  TORSOR_FUNCTION bool given() const { return rank > 0; }
-  TORSOR_FUNCTION Index count() const { return extent[0]; }
-  TORSOR_FUNCTION Index width() const { return extent[1] * extent[2]; }
-
-  bool has_shape(std::initializer_list<Index> shape) const;
-  std::string shape_text() const;
-
-  /// Throws, naming the call and the argument, unless the argument has this shape or was left out.
-  void require_shape(std::string_view call, std::string_view argument,
-                     std::initializer_list<Index> shape) const;
-
-  /// Sees each flat row as a row-major matrix with this many columns.
-  void split_columns(Index columns);
-};
 
 /// What every View lowers to, so that a kernel is compiled once for all layouts.
 template <class T>

@@ -42,6 +42,8 @@ TORSOR_FUNCTION constexpr Real<S> by_precision(float for_float, double for_doubl
 
 using Kokkos::abs;
 using Kokkos::copysign;
+using Kokkos::exp;
+using Kokkos::log;
 using Kokkos::sqrt;
 
 template <class T>

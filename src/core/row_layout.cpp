@@ -1,4 +1,4 @@
-#include <torsor/core/detail/rows.hpp>
+#include <torsor/core/detail/row_layout.hpp>
 #include <torsor/core/error.hpp>
 
 #include <algorithm>

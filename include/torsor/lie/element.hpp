@@ -1,0 +1,142 @@
+#pragma once
+
+#include <torsor/lie/detail/tangent_parts.hpp>
+
+namespace torsor {
+
+/// The map p -> s R p + t, without the parts that its group lacks. In memory it is the values
+/// t, q, s, and its tangents are tau, phi, sigma. The default is the identity.
+template <class T, Group Id>
+class LieGroup {
+  using Layout = detail::Layout<Id>;
+
+public:
+  static constexpr Group group = Id;
+  static constexpr int size = element_size(Id);
+  static constexpr int dof = tangent_size(Id);
+
+  using Scalar = T;
+  using Values = Vec<T, size>;
+  using Tangent = Vec<T, dof>;
+  using Jacobian = Mat<T, dof>;
+
+  TORSOR_FUNCTION LieGroup() : LieGroup(Trusted{}, {}, {{}, T(1)}, T(1)) {}
+
+  /// These normalise the quaternion. If it is zero, or the scale is not positive, it becomes NaN.
+  TORSOR_FUNCTION explicit LieGroup(const Quaternion<T>& q)
+    requires(Id == Group::SO3)
+      : LieGroup(from_parts({}, q, T(1))) {}
+  TORSOR_FUNCTION LieGroup(const Quaternion<T>& q, const T& s)
+    requires(Id == Group::RxSO3)
+      : LieGroup(from_parts({}, q, s)) {}
+  TORSOR_FUNCTION LieGroup(const Vec3<T>& t, const Quaternion<T>& q)
+    requires(Id == Group::SE3)
+      : LieGroup(from_parts(t, q, T(1))) {}
+  TORSOR_FUNCTION LieGroup(const Vec3<T>& t, const Quaternion<T>& q, const T& s)
+    requires(Id == Group::Sim3)
+      : LieGroup(from_parts(t, q, s)) {}
+
+  TORSOR_FUNCTION static LieGroup from_values(const Values& stored) {
+    const auto [t, q, s] = Layout::unpack(stored);
+    return from_parts(t, Quaternion<T>::from_values(q), s);
+  }
+
+  /// The element nearest to a 4x4, 3x4 or 3x3 matrix, with w >= 0. NaN if the matrix mirrors or
+  /// is singular.
+  template <int R, int C>
+    requires(R >= 3 && C >= (Layout::translates ? 4 : 3) && R <= C && C <= 4)
+  TORSOR_FUNCTION static LieGroup from_matrix(const Mat<T, R, C>& m) {
+    using detail::sqrt;
+    const Mat3<T> linear = detail::linear_part(m);
+    const Mat3<T> unit = sqrt(T(3)) / norm(detail::flattened(linear)) * linear;
+    const Quaternion<T> q = rotation_quaternion(one_if_positive(det(unit)) * unit);
+    const T s = dot(detail::flattened(rotation_matrix(q)), detail::flattened(linear)) / T(3);
+    if constexpr (C == 4) {
+      return {Trusted{}, detail::last_column(m), q, s};
+    } else {
+      return {Trusted{}, {}, q, s};
+    }
+  }
+
+  TORSOR_FUNCTION static LieGroup identity() { return {}; }
+
+  /// The quaternion keeps its sign: w is negative between a half and one and a half turns.
+  TORSOR_FUNCTION static LieGroup exp(const Tangent& a) {
+    const auto parts = detail::TangentParts<T, Id>::of_tangent(a);
+    return {Trusted{}, parts.translation(), parts.turn.quaternion(), parts.stretch.scale};
+  }
+
+  /// The angle is at most pi.
+  TORSOR_FUNCTION Tangent log() const { return detail::TangentParts<T, Id>::of_log(*this).values(); }
+
+  TORSOR_FUNCTION const Values& values() const { return values_; }
+  TORSOR_FUNCTION Vec3<T> translation() const { return Layout::unpack(values_).translation; }
+  TORSOR_FUNCTION Quaternion<T> rotation() const {
+    return Quaternion<T>::from_values(Layout::unpack(values_).rotation);
+  }
+  TORSOR_FUNCTION T scale() const { return Layout::scales ? values_[size - 1] : T(1); }
+
+  /// [sR t; 0 1]
+  TORSOR_FUNCTION Mat4<T> matrix() const {
+    return detail::homogeneous(scale() * rotation_matrix(rotation()), translation(), T(1));
+  }
+
+  TORSOR_FUNCTION LieGroup inverse() const {
+    const Quaternion<T> q = rotation().conjugate();
+    const T s = T(1) / scale();
+    return {Trusted{}, -s * rotate(q, translation()), q, s};
+  }
+
+  /// inverse() * other, but exact in the difference of two nearby translations.
+  TORSOR_FUNCTION LieGroup between(const LieGroup& other) const {
+    return LieGroup(Trusted{}, {}, rotation(), scale()).inverse() *
+           LieGroup(Trusted{}, other.translation() - translation(), other.rotation(), other.scale());
+  }
+
+  TORSOR_FUNCTION LieGroup operator*(const LieGroup& other) const {
+    // One Newton step towards unit length keeps a long chain of products from drifting.
+    const Vec4<T> q = (rotation() * other.rotation()).values();
+    return {Trusted{}, *this * other.translation(),
+            Quaternion<T>::from_values((T(1.5) - T(0.5) * dot(q, q)) * q), scale() * other.scale()};
+  }
+
+  TORSOR_FUNCTION Vec3<T> operator*(const Vec3<T>& point) const {
+    return scale() * rotate(rotation(), point) + translation();
+  }
+
+  TORSOR_FUNCTION Vec4<T> operator*(const Vec4<T>& point) const {
+    const Vec3<T> turned = scale() * rotate(rotation(), detail::segment<0, 3>(point));
+    return detail::appended(Layout::translates ? turned + point[3] * translation() : turned, point[3]);
+  }
+
+private:
+  struct Trusted {};
+
+  TORSOR_FUNCTION LieGroup(Trusted /*tag*/, const Vec3<T>& t, const Quaternion<T>& q, const T& s)
+      : values_(Layout::pack(t, q.values(), s)) {}
+
+  TORSOR_FUNCTION static T one_if_positive(const T& x) {
+    using detail::select;
+    return select(x > T(0), T(1), T(detail::not_a_number<T>));
+  }
+
+  TORSOR_FUNCTION static LieGroup from_parts(const Vec3<T>& t, const Quaternion<T>& q, const T& s) {
+    using detail::sqrt;
+    const T one = Layout::scales ? one_if_positive(s) : T(1);
+    const Vec4<T> scaled = detail::safe_scale(q.values()) * q.values();
+    return {Trusted{}, t, Quaternion<T>::from_values(one / sqrt(dot(scaled, scaled)) * scaled), one * s};
+  }
+
+  Values values_;
+};
+
+template <class T>
+using SO3 = LieGroup<T, Group::SO3>;
+template <class T>
+using RxSO3 = LieGroup<T, Group::RxSO3>;
+template <class T>
+using SE3 = LieGroup<T, Group::SE3>;
+template <class T>
+using Sim3 = LieGroup<T, Group::Sim3>;
+
+} // namespace torsor

@@ -1,0 +1,77 @@
+#include "core/row_map.hpp"
+
+#include "core/launch.hpp"
+#include "core/pool.hpp"
+
+namespace torsor::detail {
+namespace {
+
+/// One level of a tree of sums. Its shape depends on the number of rows alone.
+template <class T>
+struct SumBlocks {
+  static constexpr Index block = 64;
+
+  const double* terms;
+  Index rows;
+  double* sums; ///< null at the root, whose sums go to the output
+  Rows<T> output;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Index width = output.width();
+    const Index k = i % width;
+    const Index first = i / width * block;
+    double sum = 0;
+    for (Index row = first; row < Kokkos::min(first + block, rows); ++row) {
+      sum += terms[row * width + k];
+    }
+    if (sums != nullptr) {
+      sums[i] = sum;
+    } else {
+      output(0, k / output.extent[2], k % output.extent[2]) = static_cast<T>(sum);
+    }
+  }
+};
+
+template <class ExecutionSpace, class T>
+void sum_rows(const ExecutionSpace& exec, const double* terms, Index rows, const Rows<T>& output) {
+  const Index blocks = std::max(divide_up(rows, SumBlocks<T>::block), Index{1});
+  const Temporary<double, ExecutionSpace> sums(exec, blocks == 1 ? 0 : blocks * output.width());
+  for_each_index("torsor::core::sum_rows", exec, blocks * output.width(),
+                 SumBlocks<T>{terms, rows, sums.data(), output});
+  if (blocks > 1) {
+    sum_rows(exec, sums.data(), blocks, output);
+  }
+}
+
+} // namespace
+
+template <class ExecutionSpace, class T>
+void RowKernel<ExecutionSpace, T>::run(const char* label, const ExecutionSpace& exec,
+                                       RowBatch<T> batch, int first_output) const {
+  const std::span outputs = std::span(batch.operands).subspan(first_output);
+  const Index partial_rows = divide_up(batch.count, tile_rows) * sums_per_tile;
+  const auto is_summed = [](const Operand<T>& output) { return output.given() && output.stride[0] == 0; };
+
+  std::vector<Temporary<double, ExecutionSpace>> partial_sums;
+  for (Operand<T>& output : outputs) {
+    if (is_summed(output)) {
+      output.partial_sums = partial_sums.emplace_back(exec, partial_rows * output.width()).data();
+      output.plain = false;
+    }
+  }
+  if (batch.count > 0) {
+    launch(label, exec, batch);
+  }
+  for (const Operand<T>& output : outputs) {
+    if (is_summed(output)) {
+      sum_rows<ExecutionSpace, T>(exec, output.partial_sums, partial_rows, output);
+    }
+  }
+}
+
+#define TORSOR_INSTANTIATE(Space)                                                                  \
+  template struct RowKernel<Space, float>;                                                         \
+  template struct RowKernel<Space, double>;
+TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+
+} // namespace torsor::detail
