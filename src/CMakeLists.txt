@@ -1,6 +1,7 @@
 configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/torsor/core/config.hpp")
 
 add_library(torsor
+  core/host_tiles.cpp
   core/pool.cpp
   core/row_layout.cpp
   core/row_map.cpp

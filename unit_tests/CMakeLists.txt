@@ -1,9 +1,10 @@
 find_package(GTest REQUIRED)
 
 # Helpers that need no Kokkos, and so no CUDA compiler.
-add_library(torsor_test_support STATIC support/box_oracle.cpp support/files.cpp)
+add_library(torsor_test_support STATIC support/box_oracle.cpp support/files.cpp
+  support/lie_oracle.cpp)
 torsor_set_compile_options(torsor_test_support)
-target_include_directories(torsor_test_support PUBLIC .)
+target_include_directories(torsor_test_support PUBLIC . ../include)
 target_link_libraries(torsor_test_support PUBLIC GTest::gmock)
 set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
   "TORSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
@@ -27,7 +28,7 @@ function(torsor_add_tests target)
 endfunction()
 
 torsor_add_tests(torsor_unit_tests
-  AREAS Core Math Box
+  AREAS Core Math Box Lie
   SOURCES
     main.cpp
     core/pool.cpp
@@ -35,6 +36,9 @@ torsor_add_tests(torsor_unit_tests
     box/accuracy.cpp
     box/batch.cpp
     box/forms.cpp
+    lie/accuracy.cpp
+    lie/batch.cpp
+    lie/laws.cpp
   LIBRARIES Torsor::torsor)
 
 if(TORSOR_BUILD_PROGRAM)
@@ -43,6 +47,7 @@ if(TORSOR_BUILD_PROGRAM)
     SOURCES
       io/text.cpp
       cli/iou.cpp
+      cli/lie.cpp
       cli/reference_data.cpp
     LIBRARIES torsor_io GTest::gmock_main)
   if(TORSOR_HAS_HDF5)

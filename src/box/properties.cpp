@@ -1,6 +1,6 @@
 #include "box/box_rows.hpp"
-#include "core/launch.hpp"
 #include "core/invalid_rows.hpp"
+#include "core/launch.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/convert.hpp>
@@ -66,7 +66,8 @@ void BoxProperties<ExecutionSpace, T>::status(const ExecutionSpace& exec, Rows<c
 template <class ExecutionSpace, class T>
 std::vector<InvalidBox> BoxProperties<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
                                                                   Rows<const T> boxes) {
-  return invalid_rows<InvalidBox>(exec, boxes.count(), [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows); });
+  return invalid_rows<InvalidBox>(exec, boxes.count(),
+                                  [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows); });
 }
 
 template <class ExecutionSpace, class T>

@@ -29,9 +29,10 @@ void compute(const CommonOptions& options, const std::vector<io::Array>& inputs,
       std::cerr << "torsor: note: " << input.source << " has no rows\n";
     }
   }
-  const bool single = options.precision.empty()
-                          ? !inputs.empty() && std::ranges::all_of(inputs, &io::Array::single_precision)
-                          : options.precision == "float32";
+  const bool single =
+      options.precision.empty()
+          ? !inputs.empty() && std::ranges::all_of(inputs, &io::Array::single_precision)
+          : options.precision == "float32";
   const auto run_on = [&](const auto& exec) { single ? job(exec, float{}) : job(exec, double{}); };
 
   const Kokkos::ScopeGuard kokkos = start_kokkos();

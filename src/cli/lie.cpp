@@ -14,7 +14,8 @@ std::vector<io::Array> read_inputs(Group group, const Signature& op, const LieOp
   if (std::ssize(options.inputs) != op.inputs) {
     std::vector<std::string_view> names(op.inputs);
     std::ranges::transform(std::span(op.arguments, op.inputs), names.begin(), &Argument::name);
-    fail(op.name, " takes ", op.inputs, " inputs (", join(names), "), but got ", options.inputs.size());
+    fail(op.name, " takes ", op.inputs, " inputs (", join(names), "), but got ",
+         options.inputs.size());
   }
   const std::vector<io::Location> locations(options.inputs.begin(), options.inputs.end());
   std::vector<std::filesystem::path> files(op.inputs);
@@ -30,7 +31,8 @@ std::vector<io::Array> read_inputs(Group group, const Signature& op, const LieOp
 }
 
 Index common_rows(const std::vector<io::Array>& inputs) {
-  const auto leader = std::ranges::find_if(inputs, [](const io::Array& a) { return a.rows() != 1; });
+  const auto leader =
+      std::ranges::find_if(inputs, [](const io::Array& a) { return a.rows() != 1; });
   for (auto input = leader; input != inputs.end(); ++input) {
     if (input->rows() != 1 && input->rows() != leader->rows()) {
       fail("the inputs must have equally many rows, or one, but ", leader->source, " has ",
@@ -47,7 +49,8 @@ io::Dataset dataset_of(Group group, const Signature& op, int k, Index rows, bool
   io::Dataset dataset{op.is_backward() ? text("grad", k) : "result", format.shape, {}};
   dataset.shape.insert(dataset.shape.begin(), rows);
   for (const auto& names : format.columns) {
-    dataset.columns.push_back(op.outputs > 1 ? text(dataset.name, '_', names.front()) : names.front());
+    dataset.columns.push_back(op.outputs > 1 ? text(dataset.name, '_', names.front())
+                                             : names.front());
   }
   return dataset;
 }
@@ -63,7 +66,8 @@ void run_lie(const LieOptions& options, const CommonOptions& common) {
 
   io::ResultLayout layout{{}, {}, common.command_line};
   for (int k = 0; k < row.outputs; ++k) {
-    layout.datasets.push_back(dataset_of(group, row, k, row.is_backward() ? inputs[k + 1].rows() : rows, options.padded));
+    layout.datasets.push_back(
+        dataset_of(group, row, k, row.is_backward() ? inputs[k + 1].rows() : rows, options.padded));
   }
 
   compute(common, inputs, [&]<class Exec, class T>(const Exec& exec, T /*precision*/) {

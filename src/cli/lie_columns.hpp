@@ -25,10 +25,12 @@ inline io::RowFormat lie_format(Kind kind, Group group, const Shape& shape) {
   } else if (kind == Kind::point || kind == Kind::point4) {
     columns = {{"x", "px"}, {"y", "py"}, {"z", "pz"}, {"w", "pw"}};
   } else if (kind == Kind::tangent || kind == Kind::gradient) {
-    columns = of_group({{"tau_x"}, {"tau_y"}, {"tau_z"}}, {{"phi_x"}, {"phi_y"}, {"phi_z"}}, {{"sigma"}});
+    columns =
+        of_group({{"tau_x"}, {"tau_y"}, {"tau_z"}}, {{"phi_x"}, {"phi_y"}, {"phi_z"}}, {{"sigma"}});
     columns.push_back({"padding"});
   } else {
-    columns = of_group({{"tx", "x"}, {"ty", "y"}, {"tz", "z"}}, {{"qx"}, {"qy"}, {"qz"}, {"qw"}}, {{"s", "scale"}});
+    columns = of_group({{"tx", "x"}, {"ty", "y"}, {"tz", "z"}}, {{"qx"}, {"qy"}, {"qz"}, {"qw"}},
+                       {{"s", "scale"}});
   }
   columns.resize(element_count(shape));
   return {shape, columns};

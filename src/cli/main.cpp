@@ -57,8 +57,8 @@ std::string list_of_ops() {
   };
   std::string list;
   for (const Op op : all_ops) {
-    list += text("  ", std::left, std::setw(24), name(op), std::setw(8), names(inputs_of(Group::SE3, op)),
-                 " -> ", names(outputs_of(Group::SE3, op)), '\n');
+    list += text("  ", std::left, std::setw(24), name(op), std::setw(8),
+                 names(inputs_of(Group::SE3, op)), " -> ", names(outputs_of(Group::SE3, op)), '\n');
   }
   return list;
 }
@@ -67,8 +67,10 @@ void add_lie(CLI::App& app, LieOptions& options, CommonOptions& common) {
   CLI::App& lie = *app.add_subcommand("lie", "An operation of a Lie group, or its backward pass");
   lie.add_option("GROUP", options.group, "SO3, RxSO3, SE3 or Sim3")->required();
   lie.add_option("OP", options.op, "One of those below")->required();
-  lie.add_option("INPUT", options.inputs, "The op's inputs, each with N rows or one")->type_name("ARRAY");
-  lie.add_flag("--padded", options.padded, "End each gradient of an element with a zero, as lietorch does");
+  lie.add_option("INPUT", options.inputs, "The op's inputs, each with N rows or one")
+      ->type_name("ARRAY");
+  lie.add_flag("--padded", options.padded,
+               "End each gradient of an element with a zero, as lietorch does");
   add_common_options(lie, common);
   lie.footer(list_of_ops() + R"(
 X, Y, Z and V are elements: tx ty tz qx qy qz qw s, less what the group lacks. a and b are

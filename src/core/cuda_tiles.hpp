@@ -14,6 +14,40 @@
 
 namespace torsor::detail {
 
+/// Rows side by side in fast memory, `pitch` values apart, on their way from or to an array.
+template <class T>
+struct Stage {
+  T* values;
+  int pitch;
+  int columns;
+};
+
+/// Calls copy(value on the stage, value in the array) for rows `first`, first + step and so on,
+/// below `count`, where the array's rows count from `top`.
+template <class T, class Copy>
+TORSOR_FUNCTION void for_each_staged(const Stage<T>& stage, const Rows<T>& array, Index top,
+                                     int first, int step, int count, const Copy& copy) {
+  TORSOR_KEEP_ROLLED
+  for (int row = first; row < count; row += step) {
+    TORSOR_KEEP_ROLLED
+    for (int i = 0; i < array.extent[1]; ++i) {
+      TORSOR_KEEP_ROLLED
+      for (int j = 0; j < array.extent[2]; ++j) {
+        copy(stage.values[row * stage.pitch + i * stage.columns + j], array(top + row, i, j));
+      }
+    }
+  }
+}
+
+/// Calls function(std::integral_constant<int, i>) for i from First up to End.
+template <int First, int End, class Function>
+TORSOR_FUNCTION void for_each_constant(const Function& function) {
+  if constexpr (First < End) {
+    function(std::integral_constant<int, First>{});
+    for_each_constant<First + 1, End>(function);
+  }
+}
+
 /// The widest access, and the unit in which a team moves a tile.
 using Chunk = int4;
 
@@ -48,15 +82,18 @@ __device__ __noinline__ void stage_rows_async(Stage<T> stage, Rows<T> array, Ind
 inline constexpr int sums_per_cuda_tile = 16;
 
 template <class T>
-__device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Index top, int count, Index tile) {
+__device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Index top, int count,
+                                          Index tile) {
   if (array.partial_sums == nullptr) {
-    for_each_staged(stage, array, top, threadIdx.y, blockDim.y, count, [](T staged, T& value) { value = staged; });
+    for_each_staged(stage, array, top, threadIdx.y, blockDim.y, count,
+                    [](T staged, T& value) { value = staged; });
     return;
   }
   const int columns = array.extent[2];
   const int width = array.width();
   for (int sum = threadIdx.y; sum < sums_per_cuda_tile * width; sum += blockDim.y) {
-    const T* const column = stage.values + sum % width / columns * stage.columns + sum % width % columns;
+    const T* const column =
+        stage.values + sum % width / columns * stage.columns + sum % width % columns;
     double total = 0;
     for (int row = sum / width; row < count; row += sums_per_cuda_tile) {
       total += column[row * stage.pitch];
@@ -109,7 +146,8 @@ public:
   }
 
   __device__ void operator()(const typename Policy::member_type& team) const {
-    T* const scratch = static_cast<T*>(team.team_shmem().get_shmem_aligned(scratch_bytes, sizeof(Chunk)));
+    T* const scratch =
+        static_cast<T*>(team.team_shmem().get_shmem_aligned(scratch_bytes, sizeof(Chunk)));
     __builtin_assume(__isShared(scratch));
     const Index tile = team.league_rank();
     const Index top = tile * tile_rows;
@@ -158,7 +196,8 @@ public:
       on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
         const Operand<T>& array = batch.operands[i.value];
         if (array.packed && count == tile_rows) {
-          for_each_chunk<Row>(stage, &array(top), thread, [](const Chunk& staged, Chunk& value) { value = staged; });
+          for_each_chunk<Row>(stage, &array(top), thread,
+                              [](const Chunk& staged, Chunk& value) { value = staged; });
         } else if (array.given()) {
           unstage_rows<T>(stage, array, top, count, tile);
         }
@@ -171,7 +210,8 @@ private:
 
   /// Calls step(a null StagedRow pointer, the stage) for operand I, unless it is not needed.
   template <int I, class Step>
-  __device__ __forceinline__ void on_stage(std::integral_constant<int, I> /*operand*/, T* scratch, const Step& step) const {
+  __device__ __forceinline__ void on_stage(std::integral_constant<int, I> /*operand*/, T* scratch,
+                                           const Step& step) const {
     using F = FieldOf<I>;
     using Plain = StagedRow<T, F::width>;
     using Padded = StagedRow<T, F::widest>;
@@ -187,7 +227,8 @@ private:
   }
 
   template <class Row, class Copy>
-  __device__ __forceinline__ static void for_each_chunk(const Stage<T>& stage, T* rows, int thread, const Copy& copy) {
+  __device__ __forceinline__ static void for_each_chunk(const Stage<T>& stage, T* rows, int thread,
+                                                        const Copy& copy) {
     constexpr int chunks = tile_rows * sizeof(Row) / sizeof(Chunk);
     TORSOR_UNROLL
     for (int first = 0; first < chunks; first += team_size) {

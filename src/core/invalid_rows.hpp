@@ -8,7 +8,8 @@ namespace torsor::detail {
 
 /// Has find_status(Rows of statuses) queue its work, waits, and lists the rows that are not valid.
 template <class Invalid, class ExecutionSpace, class FindStatus>
-std::vector<Invalid> invalid_rows(const ExecutionSpace& exec, Index count, const FindStatus& find_status) {
+std::vector<Invalid> invalid_rows(const ExecutionSpace& exec, Index count,
+                                  const FindStatus& find_status) {
   using Status = decltype(Invalid::status);
   const Temporary<Status, ExecutionSpace> statuses(exec, count);
   find_status(lower<Status, ExecutionSpace>(statuses.view()));

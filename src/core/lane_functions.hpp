@@ -25,7 +25,8 @@ __attribute__((noinline, cold)) Lanes<T> lane_by_lane(T (*function)(T), Lanes<T>
 }
 
 template <class T>
-TORSOR_FUNCTION Lanes<T> where_suited(LaneMask<T> suited, Lanes<T> result, T (*function)(T), Lanes<T> x) {
+TORSOR_FUNCTION Lanes<T> where_suited(LaneMask<T> suited, Lanes<T> result, T (*function)(T),
+                                      Lanes<T> x) {
   return lane_bits(!suited) == 0 ? result : select(suited, result, lane_by_lane(function, x));
 }
 
@@ -58,8 +59,10 @@ TORSOR_FUNCTION Complex<Lanes<T>> unit_complex(Lanes<T> angle) {
     return select(LaneMask<T>{(count & 2) != 0}, -value, value);
   };
   const auto suited = abs(angle) < S(4096);
-  return {where_suited<T>(suited, negated_by_half_turn(select(odd, sin, cos), shifted.bits() + 1), std::cos, angle),
-          where_suited<T>(suited, negated_by_half_turn(select(odd, cos, sin), shifted.bits()), std::sin, angle)};
+  return {where_suited<T>(suited, negated_by_half_turn(select(odd, sin, cos), shifted.bits() + 1),
+                          std::cos, angle),
+          where_suited<T>(suited, negated_by_half_turn(select(odd, cos, sin), shifted.bits()),
+                          std::sin, angle)};
 }
 
 template <class T>
@@ -96,14 +99,16 @@ template <class T>
 TORSOR_FUNCTION Lanes<T> log(Lanes<T> x) {
   using S = Lanes<T>;
   // x = 2^exponent m, with m between 1 / sqrt(2) and sqrt(2).
-  const auto biased = (x.bits() + (S(1).bits() - S(std::numbers::sqrt2 / 2).bits())) >> fraction_bits<T>;
-  const S m = S::from_bits(x.bits() - (biased << fraction_bits<T>) + S(1).bits());
+  const auto biased =
+      (x.bits() + (S(1).bits() - S(std::numbers::sqrt2 / 2).bits())) >> fraction_bits<T>;
+  const S m = S::from_bits(x.bits() - (biased << fraction_bits<T>)+S(1).bits());
   const S exponent = S::from_bits(S(integer_shift<T>).bits() + biased) -
                      S(integer_shift<T> + (std::numeric_limits<T>::max_exponent - 1));
 
   const S tanh = (m - S(1)) / (m + S(1));
   const S twice = tanh + tanh;
-  const S rest = twice * tanh * tanh * odd_series<3, 9, 21>(tanh * tanh) + exponent * S(log2_tail<T>);
+  const S rest =
+      twice * tanh * tanh * odd_series<3, 9, 21>(tanh * tanh) + exponent * S(log2_tail<T>);
   const auto normal = (x >= S(std::numeric_limits<T>::min())) & (x < S(infinity<T>));
   return where_suited<T>(normal, exponent * S(log2_head<T>) + (twice + rest), std::log, x);
 }

@@ -47,16 +47,17 @@ void sum_rows(const ExecutionSpace& exec, const double* terms, Index rows, const
 
 template <class ExecutionSpace, class T>
 void RowKernel<ExecutionSpace, T>::run(const char* label, const ExecutionSpace& exec,
-                                       RowBatch<T> batch, int first_output) const {
-  const std::span outputs = std::span(batch.operands).subspan(first_output);
+                                       RowBatch<T> batch) const {
+  const std::span outputs = std::span(batch.operands).subspan(batch.inputs);
   const Index partial_rows = divide_up(batch.count, tile_rows) * sums_per_tile;
-  const auto is_summed = [](const Operand<T>& output) { return output.given() && output.stride[0] == 0; };
+  const auto is_summed = [](const Operand<T>& output) {
+    return output.given() && output.stride[0] == 0;
+  };
 
   std::vector<Temporary<double, ExecutionSpace>> partial_sums;
   for (Operand<T>& output : outputs) {
     if (is_summed(output)) {
       output.partial_sums = partial_sums.emplace_back(exec, partial_rows * output.width()).data();
-      output.plain = false;
     }
   }
   if (batch.count > 0) {

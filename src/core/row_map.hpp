@@ -27,12 +27,14 @@ template <class T>
 struct Operand : Rows<T> {
   /// For an output that is summed over the rows: the sums of each tile go here.
   double* partial_sums = nullptr;
+  int field_width = 0;
+  int field_columns = 1;
   bool plain = false;  ///< each row's values lie side by side, as its Field has them
   bool packed = false; ///< and so do the rows, from a multiple of 16 bytes on
 
   Operand() = default;
   Operand(const Rows<T>& rows, int width, int columns)
-      : Rows<T>(rows),
+      : Rows<T>(rows), field_width(width), field_columns(columns),
         plain(rows.given() && rows.extent[2] == columns && rows.width() >= width &&
               (width == 1 || rows.stride[1] == columns) && (columns == 1 || rows.stride[2] == 1)),
         packed(plain && rows.stride[0] == rows.width() &&
@@ -42,8 +44,11 @@ struct Operand : Rows<T> {
 template <class T>
 struct RowBatch {
   static constexpr int most_operands = 5;
+  static constexpr int most_values = 72; ///< in one row of all the operands
 
   Index count = 0;
+  int inputs = 0;
+  int size = 0; ///< inputs and outputs
   Operand<T> operands[most_operands];
 };
 
@@ -54,43 +59,9 @@ struct RowKernel {
   int tile_rows;
   int sums_per_tile;
 
-  /// Operands from `first_output` on that have a row stride of zero get the sum over the rows.
-  void run(const char* label, const ExecutionSpace& exec, RowBatch<T> batch, int first_output) const;
+  /// Outputs that have a row stride of zero get the sum over the rows.
+  void run(const char* label, const ExecutionSpace& exec, RowBatch<T> batch) const;
 };
-
-/// Rows side by side in fast memory, `pitch` values apart, on their way from or to an array.
-template <class T>
-struct Stage {
-  T* values;
-  int pitch;
-  int columns;
-};
-
-/// Calls copy(value on the stage, value in the array) for rows `first`, first + step and so on,
-/// below `count`, where the array's rows count from `top`.
-template <class T, class Copy>
-TORSOR_FUNCTION void for_each_staged(const Stage<T>& stage, const Rows<T>& array, Index top, int first,
-                                     int step, int count, const Copy& copy) {
-  TORSOR_KEEP_ROLLED
-  for (int row = first; row < count; row += step) {
-    TORSOR_KEEP_ROLLED
-    for (int i = 0; i < array.extent[1]; ++i) {
-      TORSOR_KEEP_ROLLED
-      for (int j = 0; j < array.extent[2]; ++j) {
-        copy(stage.values[row * stage.pitch + i * stage.columns + j], array(top + row, i, j));
-      }
-    }
-  }
-}
-
-/// Calls function(std::integral_constant<int, i>) for i from First up to End.
-template <int First, int End, class Function>
-TORSOR_FUNCTION void for_each_constant(const Function& function) {
-  if constexpr (First < End) {
-    function(std::integral_constant<int, First>{});
-    for_each_constant<First + 1, End>(function);
-  }
-}
 
 /// Applies the function to load(i) for each input i, and calls store(i, columns) for each output.
 template <class Function, class S, class Load, class Store, int... Input>

@@ -24,8 +24,8 @@
 #endif
 
 /// Expands apply(ExecutionSpace) for each space that the library is compiled for.
-#define TORSOR_FOR_EACH_SPACE(apply)                                                               \
-  TORSOR_WITH_CUDA(apply)                                                                          \
+#define TORSOR_FOR_EACH_SPACE(apply) TORSOR_WITH_CUDA(apply) TORSOR_FOR_EACH_HOST_SPACE(apply)
+#define TORSOR_FOR_EACH_HOST_SPACE(apply)                                                          \
   TORSOR_WITH_OPENMP(apply) TORSOR_WITH_THREADS(apply) TORSOR_WITH_SERIAL(apply)
 
 namespace torsor::detail {

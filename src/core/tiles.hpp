@@ -12,7 +12,8 @@ namespace torsor::detail {
 template <class ExecutionSpace, class T, class Function>
 constexpr RowKernel<ExecutionSpace, T> row_kernel() {
 #ifdef KOKKOS_ENABLE_CUDA
-  using Tiles = std::conditional_t<is_host<ExecutionSpace>, HostTiles<T, Function>, CudaTiles<T, Function>>;
+  using Tiles =
+      std::conditional_t<is_host<ExecutionSpace>, HostTiles<T, Function>, CudaTiles<T, Function>>;
 #else
   using Tiles = HostTiles<T, Function>;
 #endif

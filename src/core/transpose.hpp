@@ -3,7 +3,8 @@
 #include "core/lanes.hpp"
 
 #include <torsor/core/detail/shape.hpp>
-#include <torsor/math/vector.hpp>
+
+#include <algorithm>
 
 /// Between rows in memory, `pitch` values apart, and registers in which lane i belongs to row i.
 namespace torsor::detail {
@@ -27,7 +28,9 @@ public:
     Squares squares;
     TORSOR_UNROLL
     for (int i = 0; i < side; ++i) {
-      const auto block = [&](int b) TORSOR_INLINE { return load_block<Count>(rows + (i + b * side) * pitch); };
+      const auto block = [&](int b) TORSOR_INLINE {
+        return load_block<Count>(rows + (i + b * side) * pitch);
+      };
 #if defined(__AVX512F__)
       Floats joined = _mm512_insertf32x4(_mm512_zextps128_ps512(block(0)), block(1), 1);
       joined = _mm512_insertf32x4(_mm512_insertf32x4(joined, block(2), 2), block(3), 3);
@@ -88,7 +91,8 @@ private:
   TORSOR_FUNCTION static __m128 block_of(Floats f, [[maybe_unused]] int b) {
 #if defined(__AVX512F__)
     if (b >= 2) {
-      return b == 2 ? __builtin_shufflevector(f, f, 8, 9, 10, 11) : __builtin_shufflevector(f, f, 12, 13, 14, 15);
+      return b == 2 ? __builtin_shufflevector(f, f, 8, 9, 10, 11)
+                    : __builtin_shufflevector(f, f, 12, 13, 14, 15);
     }
 #endif
 #if defined(__AVX__)
@@ -123,43 +127,58 @@ private:
 
 #endif
 
-/// Where a row's width is no multiple of a square's, its last square overlaps the one before.
-template <class S, int Width>
-TORSOR_FUNCTION Vec<S, Width> load_columns(const Real<S>* rows, Index pitch) {
-  Vec<S, Width> columns;
+/// Calls move(squares, Count, first value) to cover a row with squares, and says whether that was
+/// possible. Where the width is no multiple of a square's side, the last square overlaps the one
+/// before.
+template <class T, class Move>
+TORSOR_FUNCTION bool cover_with_squares([[maybe_unused]] int width,
+                                        [[maybe_unused]] const Move& move) {
 #ifdef TORSOR_HAS_SQUARES
-  if constexpr (Width >= 3) {
-    constexpr int count = std::min(Width, Squares<Real<S>>::side);
-    TORSOR_UNROLL
-    for (int k = 0; k < Width; k += count) {
-      const int first = std::min(k, Width - count);
-      Squares<Real<S>>::template load<count>(rows + first, pitch, &columns[first]);
+  constexpr int side = Squares<T>::side;
+  if (width >= side) {
+    for (int k = 0; k < width; k += side) {
+      move(Squares<T>{}, std::integral_constant<int, side>{}, std::min(k, width - side));
     }
-    return columns;
+    return true;
+  }
+  if (width == 3) {
+    move(Squares<T>{}, std::integral_constant<int, std::min(3, side)>{}, 0);
+    return true;
   }
 #endif
-  for (int k = 0; k < Width; ++k) {
-    columns[k] = make_lanes<S>([&](int lane) TORSOR_INLINE { return rows[lane * pitch + k]; });
-  }
-  return columns;
+  return false;
 }
 
-template <class S, int Width>
-TORSOR_FUNCTION void store_columns(const Vec<S, Width>& columns, Real<S>* rows, Index pitch) {
-#ifdef TORSOR_HAS_SQUARES
-  if constexpr (Width >= 3) {
-    constexpr int count = std::min(Width, Squares<Real<S>>::side);
-    TORSOR_UNROLL
-    for (int k = 0; k < Width; k += count) {
-      const int first = std::min(k, Width - count);
-      Squares<Real<S>>::template store<count>(&columns[first], rows + first, pitch);
+/// Fills `groups` groups of `width` registers, which start `group_size` registers apart.
+template <class T>
+void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* columns,
+                  int group_size) {
+  for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
+    const auto load = [&](auto squares, auto count, int k) TORSOR_INLINE {
+      squares.template load<decltype(count)::value>(rows + k, pitch, columns + k);
+    };
+    if (!cover_with_squares<T>(width, load)) {
+      for (int k = 0; k < width; ++k) {
+        columns[k] =
+            make_lanes<Lanes<T>>([&](int lane) TORSOR_INLINE { return rows[lane * pitch + k]; });
+      }
     }
-    return;
   }
-#endif
-  for (int lane = 0; lane < lane_count<S>; ++lane) {
-    for (int k = 0; k < Width; ++k) {
-      rows[lane * pitch + k] = get_lane(columns[k], lane);
+}
+
+template <class T>
+void store_columns(const Lanes<T>* columns, int group_size, int groups, int width, T* rows,
+                   Index pitch) {
+  for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
+    const auto store = [&](auto squares, auto count, int k) TORSOR_INLINE {
+      squares.template store<decltype(count)::value>(columns + k, rows + k, pitch);
+    };
+    if (!cover_with_squares<T>(width, store)) {
+      for (int lane = 0; lane < lane_count<Lanes<T>>; ++lane) {
+        for (int k = 0; k < width; ++k) {
+          rows[lane * pitch + k] = get_lane(columns[k], lane);
+        }
+      }
     }
   }
 }

@@ -64,14 +64,17 @@ void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, O
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     layouts[i] = call.checked(static_cast<int>(i), arguments[i].rows, arguments[i].read_only);
   }
-  RowBatch<T> batch{call.broadcast({layouts, arguments.size()}), {}};
+  RowBatch<T> batch{
+      call.broadcast({layouts, arguments.size()}), row.inputs, row.inputs + row.outputs, {}};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RowShape shape = row_shape(row.arguments[i].kind, group);
-    batch.operands[i] = {{layouts[i], arguments[i].rows.data}, shape.width(), shape.columns};
+    batch.operands[i] = {row.arguments[i].needed ? Rows<T>{layouts[i], arguments[i].rows.data}
+                                                 : Rows<T>{},
+                         shape.width(), shape.columns};
   }
   with_group<T>(group, [op]<class G>(G* /*type*/) {
     return lie_kernel<ExecutionSpace, T, G::group>(op);
-  }).run(row.label, exec, batch, row.inputs);
+  }).run(row.label, exec, batch);
 }
 
 template <class ExecutionSpace, class T>
@@ -86,7 +89,8 @@ void LieBatch<ExecutionSpace, T>::status(const ExecutionSpace& exec, Group group
 }
 
 template <class ExecutionSpace, class T>
-std::vector<InvalidElement> LieBatch<ExecutionSpace, T>::invalid(const ExecutionSpace& exec, Group group, Kind kind,
+std::vector<InvalidElement> LieBatch<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
+                                                                 Group group, Kind kind,
                                                                  Rows<const T> values) {
   return invalid_rows<InvalidElement>(exec, values.count(), [&](const Rows<ElementStatus>& rows) {
     status(exec, group, kind, values, rows);

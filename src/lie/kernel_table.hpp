@@ -1,8 +1,7 @@
 #pragma once
 
-#include "lie/kernels.hpp"
-
 #include "core/tiles.hpp"
+#include "lie/kernels.hpp"
 
 #include <torsor/lie/backward.hpp>
 #include <torsor/lie/detail/signature.hpp>
@@ -73,14 +72,15 @@ struct LieRows<Id, Which, std::integer_sequence<int, Input...>> {
   template <class S, class... Columns>
   TORSOR_FUNCTION static auto apply(const Columns&... columns) {
     using G = LieGroup<S, Id>;
-    return to_columns(Call<Which>::template with<G>(from_columns<G, kind_of<Which, Input>>(columns)...));
+    return to_columns(
+        Call<Which>::template with<G>(from_columns<G, kind_of<Which, Input>>(columns)...));
   }
 };
 
 template <class ExecutionSpace, class T, Group Id>
 RowKernel<ExecutionSpace, T> lie_kernel(Op op) {
 #define TORSOR_KERNEL(name, inputs, outputs) row_kernel<ExecutionSpace, T, LieRows<Id, Op::name>>(),
-  static constexpr RowKernel<ExecutionSpace, T> kernels[] = {TORSOR_LIE_OPS(TORSOR_KERNEL)};
+  static constexpr RowKernel<ExecutionSpace, T> kernels[] = { TORSOR_LIE_OPS(TORSOR_KERNEL) };
   return kernels[static_cast<int>(op)];
 }
 

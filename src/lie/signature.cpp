@@ -30,7 +30,8 @@ void require_known(Group group) {
 
 void require_known(Op op) {
   if (static_cast<std::size_t>(op) >= std::size(all_ops)) {
-    fail("unknown op ", static_cast<int>(op), ": the ops are numbered 0 to ", std::size(all_ops) - 1);
+    fail("unknown op ", static_cast<int>(op), ": the ops are numbered 0 to ",
+         std::size(all_ops) - 1);
   }
 }
 
@@ -40,7 +41,8 @@ std::string_view group_name(Group group) {
   return names[static_cast<int>(group) - 1];
 }
 
-RowLayout shaped_as(std::string_view call, Group group, const Argument& argument, RowLayout layout) {
+RowLayout shaped_as(std::string_view call, Group group, const Argument& argument,
+                    RowLayout layout) {
   const RowShape usual = row_shape(argument.kind, group);
   if (layout.extent[1] == usual.rows && layout.extent[2] == usual.columns &&
       (layout.rank == 3) == (usual.columns > 1)) {
@@ -73,7 +75,8 @@ LieCall::LieCall(Group group, Op op, std::size_t argument_count) : group_(group)
   if (argument_count != arguments.size()) {
     std::vector<std::string_view> names(arguments.size());
     std::ranges::transform(arguments, names.begin(), &Argument::name);
-    fail(signature_->label, " takes the ", names.size(), " arrays ", join(names), ", but got ", argument_count);
+    fail(signature_->label, " takes the ", names.size(), " arrays ", join(names), ", but got ",
+         argument_count);
   }
 }
 
@@ -113,8 +116,9 @@ Index LieCall::broadcast(std::span<RowLayout> layouts) const {
     } else if (layout.count() == 1 && may_have_one_row) {
       layout.stride[0] = 0;
     } else {
-      refuse(i, " must have ", count, " rows, as ", signature_->arguments[leader - layouts.begin()].name,
-             " has, ", may_have_one_row ? "or 1, " : "", "but has ", layout.count());
+      refuse(i, " must have ", count, " rows, as ",
+             signature_->arguments[leader - layouts.begin()].name, " has, ",
+             may_have_one_row ? "or 1, " : "", "but has ", layout.count());
     }
   }
   return count;

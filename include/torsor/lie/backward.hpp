@@ -10,7 +10,8 @@ namespace detail {
 
 /// The gradient with respect to X of grad . y, where (y, w) is X applied to some fixed point.
 template <class G, class S>
-TORSOR_FUNCTION TangentOf<G> gradient_through_point(const Vec3<S>& grad, const Vec3<S>& y, const S& w) {
+TORSOR_FUNCTION TangentOf<G> gradient_through_point(const Vec3<S>& grad, const Vec3<S>& y,
+                                                    const S& w) {
   return Layout<G::group>::pack(w * grad, cross(y, grad), dot(grad, y));
 }
 
@@ -31,93 +32,105 @@ namespace lie {
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> exp_backward(const TangentOf<G>& grad, const TangentOf<G>& a) {
-return grad * left_jacobian<G>(a);
+  return grad * left_jacobian<G>(a);
 }
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> log_backward(const TangentOf<G>& grad, const G& x) {
-return grad * detail::PartsOf<G>::of_log(x).left_jacobian_inverse();
+  return grad * detail::PartsOf<G>::of_log(x).left_jacobian_inverse();
 }
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> inv_backward(const TangentOf<G>& grad, const G& x) {
-return -adjT(x.inverse(), grad);
+  return -adjT(x.inverse(), grad);
 }
 
 template <class G>
-TORSOR_FUNCTION Gradients<TangentOf<G>> mul_backward(const TangentOf<G>& grad, const G& x, const G& /*y*/) {
-return {grad, adjT(x, grad)};
+TORSOR_FUNCTION Gradients<TangentOf<G>> mul_backward(const TangentOf<G>& grad, const G& x,
+                                                     const G& /*y*/) {
+  return {grad, adjT(x, grad)};
 }
 
 template <class G>
-TORSOR_FUNCTION Gradients<TangentOf<G>> adj_backward(const TangentOf<G>& grad, const G& x, const TangentOf<G>& a) {
-return {-grad * ad<G>(adj(x, a)), adjT(x, grad)};
+TORSOR_FUNCTION Gradients<TangentOf<G>> adj_backward(const TangentOf<G>& grad, const G& x,
+                                                     const TangentOf<G>& a) {
+  return {-grad * ad<G>(adj(x, a)), adjT(x, grad)};
 }
 
 template <class G>
-TORSOR_FUNCTION Gradients<TangentOf<G>> adjT_backward(const TangentOf<G>& grad, const G& x, const TangentOf<G>& a) {
-const TangentOf<G> moved = adj(x, grad);
-return {-a * ad<G>(moved), moved};
+TORSOR_FUNCTION Gradients<TangentOf<G>> adjT_backward(const TangentOf<G>& grad, const G& x,
+                                                      const TangentOf<G>& a) {
+  const TangentOf<G> moved = adj(x, grad);
+  return {-a * ad<G>(moved), moved};
 }
 
 template <class G>
-TORSOR_FUNCTION Gradients<TangentOf<G>, Vec3<ScalarOf<G>>> act_backward(const Vec3<ScalarOf<G>>& grad, const G& x, const Vec3<ScalarOf<G>>& p) {
-return {detail::gradient_through_point<G>(grad, x * p, ScalarOf<G>(1)), x.scale() * rotate(x.rotation().conjugate(), grad)};
+TORSOR_FUNCTION Gradients<TangentOf<G>, Vec3<ScalarOf<G>>>
+act_backward(const Vec3<ScalarOf<G>>& grad, const G& x, const Vec3<ScalarOf<G>>& p) {
+  return {detail::gradient_through_point<G>(grad, x * p, ScalarOf<G>(1)),
+          x.scale() * rotate(x.rotation().conjugate(), grad)};
 }
 
 template <class G>
-TORSOR_FUNCTION Gradients<TangentOf<G>, Vec4<ScalarOf<G>>> act4_backward(const Vec4<ScalarOf<G>>& grad, const G& x, const Vec4<ScalarOf<G>>& p) {
-using detail::segment;
-return {detail::gradient_through_point<G>(segment<0, 3>(grad), segment<0, 3>(x * p), p[3]), grad * x.matrix()};
+TORSOR_FUNCTION Gradients<TangentOf<G>, Vec4<ScalarOf<G>>>
+act4_backward(const Vec4<ScalarOf<G>>& grad, const G& x, const Vec4<ScalarOf<G>>& p) {
+  using detail::segment;
+  return {detail::gradient_through_point<G>(segment<0, 3>(grad), segment<0, 3>(x * p), p[3]),
+          grad * x.matrix()};
 }
 
 /// Each column of the matrix is X applied to a point.
 template <class G>
 TORSOR_FUNCTION TangentOf<G> as_matrix_backward(const Mat4<ScalarOf<G>>& grad, const G& x) {
-using detail::segment;
-const auto columns = transpose(x.matrix());
-TangentOf<G> total{};
-TORSOR_UNROLL
-for (int j = 0; j < (detail::Layout<G::group>::translates ? 4 : 3); ++j) {
-total += detail::gradient_through_point<G>(segment<0, 3>(transpose(grad)[j]), segment<0, 3>(columns[j]), columns[j][3]);
-}
-return total;
+  using detail::segment;
+  const auto columns = transpose(x.matrix());
+  TangentOf<G> total{};
+  TORSOR_UNROLL
+  for (int j = 0; j < (detail::Layout<G::group>::translates ? 4 : 3); ++j) {
+    total += detail::gradient_through_point<G>(segment<0, 3>(transpose(grad)[j]),
+                                               segment<0, 3>(columns[j]), columns[j][3]);
+  }
+  return total;
 }
 
 /// The derivative of the fit, so it holds for a rounded matrix too.
 template <class G>
-TORSOR_FUNCTION Mat4<ScalarOf<G>> from_matrix_backward(const TangentOf<G>& grad, const Mat4<ScalarOf<G>>& m) {
-using S = ScalarOf<G>;
-const G x = G::from_matrix(m);
-const auto [by_translation, by_turn, by_sigma] = detail::about_own_origin(grad, x);
+TORSOR_FUNCTION Mat4<ScalarOf<G>> from_matrix_backward(const TangentOf<G>& grad,
+                                                       const Mat4<ScalarOf<G>>& m) {
+  using S = ScalarOf<G>;
+  const G x = G::from_matrix(m);
+  const auto [by_translation, by_turn, by_sigma] = detail::about_own_origin(grad, x);
 
-// The linear part is P R with P symmetric. A change D turns R by w, where
-// (trace(P) - P) w = twice_axial(D R^T).
-const Mat3<S> r = rotation_matrix(x.rotation());
-const Mat3<S> p = detail::linear_part(m) * transpose(r);
-const S per_trace = S(1) / trace(p);
-const Mat3<S> stiffness = detail::plus_diagonal(-per_trace * p, S(1));
-const Vec3<S> torque = per_trace / det(stiffness) * (cofactors(stiffness) * by_turn);
-const S pressure = detail::Layout<G::group>::scales ? per_trace * by_sigma : S(0);
-return detail::homogeneous(detail::plus_diagonal(cross_matrix(torque), pressure) * r, by_translation, S(0));
+  // The linear part is P R with P symmetric. A change D turns R by w, where
+  // (trace(P) - P) w = twice_axial(D R^T).
+  const Mat3<S> r = rotation_matrix(x.rotation());
+  const Mat3<S> p = detail::linear_part(m) * transpose(r);
+  const S per_trace = S(1) / trace(p);
+  const Mat3<S> stiffness = detail::plus_diagonal(-per_trace * p, S(1));
+  const Vec3<S> torque = per_trace / det(stiffness) * (cofactors(stiffness) * by_turn);
+  const S pressure = detail::Layout<G::group>::scales ? per_trace * by_sigma : S(0);
+  return detail::homogeneous(detail::plus_diagonal(cross_matrix(torque), pressure) * r,
+                             by_translation, S(0));
 }
 
 /// From a gradient with respect to the stored values of an element.
 template <class G>
-TORSOR_FUNCTION TangentOf<G> to_tangent_gradient(const typename G::Values& grad, const typename G::Values& stored) {
-return grad * detail::values_by_step<G>(stored);
+TORSOR_FUNCTION TangentOf<G> to_tangent_gradient(const typename G::Values& grad,
+                                                 const typename G::Values& stored) {
+  return grad * detail::values_by_step<G>(stored);
 }
 
 /// The gradient with respect to the stored values, whose quaternion need not have unit length.
 template <class G>
-TORSOR_FUNCTION typename G::Values to_stored_gradient(const TangentOf<G>& grad, const typename G::Values& stored) {
-using S = ScalarOf<G>;
-using Layout = detail::Layout<G::group>;
-const G x = G::from_values(stored);
-const auto [by_translation, by_turn, by_sigma] = detail::about_own_origin(grad, x);
-const S length = dot(Layout::unpack(stored).rotation, x.rotation().values());
-const Quaternion<S> by_rotation = Quaternion<S>{S(2) / length * by_turn, S(0)} * x.rotation();
-return Layout::pack(by_translation, by_rotation.values(), by_sigma / x.scale());
+TORSOR_FUNCTION typename G::Values to_stored_gradient(const TangentOf<G>& grad,
+                                                      const typename G::Values& stored) {
+  using S = ScalarOf<G>;
+  using Layout = detail::Layout<G::group>;
+  const G x = G::from_values(stored);
+  const auto [by_translation, by_turn, by_sigma] = detail::about_own_origin(grad, x);
+  const S length = dot(Layout::unpack(stored).rotation, x.rotation().values());
+  const Quaternion<S> by_rotation = Quaternion<S>{S(2) / length * by_turn, S(0)} * x.rotation();
+  return Layout::pack(by_translation, by_rotation.values(), by_sigma / x.scale());
 }
 
 } // namespace lie

@@ -44,9 +44,11 @@ struct LieBatch {
 };
 
 template <class Exec, class First, class... Views>
-void lower_and_run(const Exec& exec, Group group, Op op, const First& first, const Views&... views) {
+void lower_and_run(const Exec& exec, Group group, Op op, const First& first,
+                   const Views&... views) {
   using T = RealOf<First>;
-  const LieArgument<T> arguments[] = {lower_argument<T, Exec>(first), lower_argument<T, Exec>(views)...};
+  const LieArgument<T> arguments[] = {lower_argument<T, Exec>(first),
+                                      lower_argument<T, Exec>(views)...};
   LieBatch<Exec, T>::run(exec, group, op, arguments);
 }
 

@@ -67,7 +67,9 @@ public:
   }
 
   /// The angle is at most pi.
-  TORSOR_FUNCTION Tangent log() const { return detail::TangentParts<T, Id>::of_log(*this).values(); }
+  TORSOR_FUNCTION Tangent log() const {
+    return detail::TangentParts<T, Id>::of_log(*this).values();
+  }
 
   TORSOR_FUNCTION const Values& values() const { return values_; }
   TORSOR_FUNCTION Vec3<T> translation() const { return Layout::unpack(values_).translation; }
@@ -90,7 +92,8 @@ public:
   /// inverse() * other, but exact in the difference of two nearby translations.
   TORSOR_FUNCTION LieGroup between(const LieGroup& other) const {
     return LieGroup(Trusted{}, {}, rotation(), scale()).inverse() *
-           LieGroup(Trusted{}, other.translation() - translation(), other.rotation(), other.scale());
+           LieGroup(Trusted{}, other.translation() - translation(), other.rotation(),
+                    other.scale());
   }
 
   TORSOR_FUNCTION LieGroup operator*(const LieGroup& other) const {
@@ -106,7 +109,8 @@ public:
 
   TORSOR_FUNCTION Vec4<T> operator*(const Vec4<T>& point) const {
     const Vec3<T> turned = scale() * rotate(rotation(), detail::segment<0, 3>(point));
-    return detail::appended(Layout::translates ? turned + point[3] * translation() : turned, point[3]);
+    return detail::appended(Layout::translates ? turned + point[3] * translation() : turned,
+                            point[3]);
   }
 
 private:
@@ -124,7 +128,8 @@ private:
     using detail::sqrt;
     const T one = Layout::scales ? one_if_positive(s) : T(1);
     const Vec4<T> scaled = detail::safe_scale(q.values()) * q.values();
-    return {Trusted{}, t, Quaternion<T>::from_values(one / sqrt(dot(scaled, scaled)) * scaled), one * s};
+    return {Trusted{}, t, Quaternion<T>::from_values(one / sqrt(dot(scaled, scaled)) * scaled),
+            one * s};
   }
 
   Values values_;

@@ -33,152 +33,159 @@ namespace lie {
 
 template <class G>
 TORSOR_FUNCTION G identity() {
-return G::identity();
+  return G::identity();
 }
 
 /// An element is normalised when it is made, so this matters only to batched calls.
 template <class G>
 TORSOR_FUNCTION G normalize(const G& x) {
-return x;
+  return x;
 }
 
 template <class G>
 TORSOR_FUNCTION G exp(const TangentOf<G>& a) {
-return G::exp(a);
+  return G::exp(a);
 }
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> log(const G& x) {
-return x.log();
+  return x.log();
 }
 
 template <class G>
 TORSOR_FUNCTION G inv(const G& x) {
-return x.inverse();
+  return x.inverse();
 }
 
 template <class G>
 TORSOR_FUNCTION G mul(const G& x, const G& y) {
-return x * y;
+  return x * y;
 }
 
 template <class G>
 TORSOR_FUNCTION Vec3<ScalarOf<G>> act(const G& x, const Vec3<ScalarOf<G>>& p) {
-return x * p;
+  return x * p;
 }
 
 template <class G>
 TORSOR_FUNCTION Vec4<ScalarOf<G>> act4(const G& x, const Vec4<ScalarOf<G>>& p) {
-return x * p;
+  return x * p;
 }
 
 template <class G>
 TORSOR_FUNCTION Mat4<ScalarOf<G>> as_matrix(const G& x) {
-return x.matrix();
+  return x.matrix();
 }
 
 template <class G>
 TORSOR_FUNCTION G from_matrix(const Mat4<ScalarOf<G>>& m) {
-return G::from_matrix(m);
+  return G::from_matrix(m);
 }
 
 /// Exp(a) X
 template <class G>
 TORSOR_FUNCTION G retract(const G& x, const TangentOf<G>& a) {
-return G::exp(a) * x;
+  return G::exp(a) * x;
 }
 
 /// X^-1 Y
 template <class G>
 TORSOR_FUNCTION G relative(const G& x, const G& y) {
-return x.between(y);
+  return x.between(y);
 }
 
 /// X Exp(t Log(X^-1 Y)): X at t = 0 and Y at t = 1, the shorter way round.
 template <class G>
 TORSOR_FUNCTION G interpolate(const G& x, const G& y, const ScalarOf<G>& t) {
-return x * G::exp(t * x.between(y).log());
+  return x * G::exp(t * x.between(y).log());
 }
 
 /// [hat(phi) + sigma I, tau; 0 0]
 template <class G>
 TORSOR_FUNCTION Mat4<ScalarOf<G>> hat(const TangentOf<G>& a) {
-const auto [tau, phi, sigma] = detail::Layout<G::group>::unpack(a);
-return detail::homogeneous(detail::plus_diagonal(cross_matrix(phi), sigma), tau, ScalarOf<G>(0));
+  const auto [tau, phi, sigma] = detail::Layout<G::group>::unpack(a);
+  return detail::homogeneous(detail::plus_diagonal(cross_matrix(phi), sigma), tau, ScalarOf<G>(0));
 }
 
 /// The tangent whose hat is nearest to m.
 template <class G>
 TORSOR_FUNCTION TangentOf<G> vee(const Mat4<ScalarOf<G>>& m) {
-using S = ScalarOf<G>;
-const Mat3<S> linear = detail::linear_part(m);
-return detail::Layout<G::group>::pack(detail::last_column(m), S(0.5) * detail::twice_axial(linear), trace(linear) / S(3));
+  using S = ScalarOf<G>;
+  const Mat3<S> linear = detail::linear_part(m);
+  return detail::Layout<G::group>::pack(detail::last_column(m),
+                                        S(0.5) * detail::twice_axial(linear), trace(linear) / S(3));
 }
 
 /// X Exp(a) = Exp(Ad(X) a) X
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian Ad(const G& x) {
-const auto r = rotation_matrix(x.rotation());
-const auto t = x.translation();
-return detail::Layout<G::group>::blocks(x.scale() * r, transpose(Mat3<ScalarOf<G>>{cross(t, transpose(r)[0]), cross(t, transpose(r)[1]), cross(t, transpose(r)[2])}), -t, r, ScalarOf<G>(1));
+  const auto r = rotation_matrix(x.rotation());
+  const auto t = x.translation();
+  return detail::Layout<G::group>::blocks(
+      x.scale() * r,
+      transpose(Mat3<ScalarOf<G>>{cross(t, transpose(r)[0]), cross(t, transpose(r)[1]),
+                                  cross(t, transpose(r)[2])}),
+      -t, r, ScalarOf<G>(1));
 }
 
 /// ad(a) b is the Lie bracket of a and b.
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian ad(const TangentOf<G>& a) {
-const auto [tau, phi, sigma] = detail::Layout<G::group>::unpack(a);
-return detail::Layout<G::group>::blocks(detail::plus_diagonal(cross_matrix(phi), sigma), cross_matrix(tau), -tau, cross_matrix(phi), ScalarOf<G>(0));
+  const auto [tau, phi, sigma] = detail::Layout<G::group>::unpack(a);
+  return detail::Layout<G::group>::blocks(detail::plus_diagonal(cross_matrix(phi), sigma),
+                                          cross_matrix(tau), -tau, cross_matrix(phi),
+                                          ScalarOf<G>(0));
 }
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> adj(const G& x, const TangentOf<G>& a) {
-return Ad(x) * a;
+  return Ad(x) * a;
 }
 
 template <class G>
 TORSOR_FUNCTION TangentOf<G> adjT(const G& x, const TangentOf<G>& a) {
-return a * Ad(x);
+  return a * Ad(x);
 }
 
 /// Exp(a + d) = Exp(Jl(a) d) Exp(a), to first order in d.
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian left_jacobian(const TangentOf<G>& a) {
-return detail::PartsOf<G>::of_tangent(a).left_jacobian();
+  return detail::PartsOf<G>::of_tangent(a).left_jacobian();
 }
 
 /// It has a pole at each whole turn.
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian left_jacobian_inverse(const TangentOf<G>& a) {
-return detail::PartsOf<G>::of_tangent(a).left_jacobian_inverse();
+  return detail::PartsOf<G>::of_tangent(a).left_jacobian_inverse();
 }
 
 /// Exp(a + d) = Exp(a) Exp(Jr(a) d), to first order in d.
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian right_jacobian(const TangentOf<G>& a) {
-return left_jacobian<G>(-a);
+  return left_jacobian<G>(-a);
 }
 
 template <class G>
 TORSOR_FUNCTION typename G::Jacobian right_jacobian_inverse(const TangentOf<G>& a) {
-return left_jacobian_inverse<G>(-a);
+  return left_jacobian_inverse<G>(-a);
 }
 
 /// Jl^-1(Log X) a
 template <class G>
 TORSOR_FUNCTION TangentOf<G> jinv(const G& x, const TangentOf<G>& a) {
-return detail::PartsOf<G>::of_log(x).left_jacobian_inverse() * a;
+  return detail::PartsOf<G>::of_log(x).left_jacobian_inverse() * a;
 }
 
 /// The derivative of the stored values of Exp(e) X with respect to e, and a last column of zeros.
 template <class G>
 TORSOR_FUNCTION Mat<ScalarOf<G>, G::size> projector(const G& x) {
-const auto derivative = detail::values_by_step<G>(x.values());
-Mat<ScalarOf<G>, G::size> padded;
-TORSOR_UNROLL
-for (int i = 0; i < G::size; ++i) {
-padded[i] = detail::appended(derivative[i], ScalarOf<G>(0));
-}
-return padded;
+  const auto derivative = detail::values_by_step<G>(x.values());
+  Mat<ScalarOf<G>, G::size> padded;
+  TORSOR_UNROLL
+  for (int i = 0; i < G::size; ++i) {
+    padded[i] = detail::appended(derivative[i], ScalarOf<G>(0));
+  }
+  return padded;
 }
 
 template <class G>
@@ -190,7 +197,8 @@ KOKKOS_FUNCTION ElementStatus validate(const typename G::Values& stored) {
   if (q == Vec4<ScalarOf<G>>{}) {
     return ElementStatus::zero_quaternion;
   }
-  return detail::Layout<G::group>::scales && s <= 0 ? ElementStatus::bad_scale : ElementStatus::valid;
+  return detail::Layout<G::group>::scales && s <= 0 ? ElementStatus::bad_scale
+                                                    : ElementStatus::valid;
 }
 
 } // namespace lie

@@ -125,7 +125,9 @@ TORSOR_FUNCTION Vec3<S> twice_axial(const Mat3<S>& m) {
 /// m + d I
 template <class S>
 TORSOR_FUNCTION Mat3<S> plus_diagonal(const Mat3<S>& m, const S& d) {
-  return {{{m[0][0] + d, m[0][1], m[0][2]}, {m[1][0], m[1][1] + d, m[1][2]}, {m[2][0], m[2][1], m[2][2] + d}}};
+  return {{{m[0][0] + d, m[0][1], m[0][2]},
+           {m[1][0], m[1][1] + d, m[1][2]},
+           {m[2][0], m[2][1], m[2][2] + d}}};
 }
 
 /// Row after row.

@@ -46,7 +46,8 @@ struct Turn {
     const S sinc = S(2) * half.im / angle;
     const Complex<S> e = sinc * half;
     const S series = angle * factorial_series<3, 2, 11, 19>(-angle * angle);
-    return {e, {S(0.5) * sinc * sinc, select(angle < S(series_limit), series, (S(1) - e.re) / angle)}};
+    return {e,
+            {S(0.5) * sinc * sinc, select(angle < S(series_limit), series, (S(1) - e.re) / angle)}};
   }
 
 private:
@@ -80,7 +81,8 @@ struct AxialMap {
   TORSOR_FUNCTION AxialMap inverse() const { return {S(1) / along, across.inverse()}; }
 
   TORSOR_FUNCTION Mat3<S> matrix(const Vec3<S>& axis) const {
-    return plus_diagonal(cross_matrix(across.im * axis) + outer((along - across.re) * axis, axis), across.re);
+    return plus_diagonal(cross_matrix(across.im * axis) + outer((along - across.re) * axis, axis),
+                         across.re);
   }
 };
 
@@ -103,8 +105,7 @@ struct JacobianSpectrum {
     const auto [e_u, f_u] = stretch.quotients();
     const auto [e_v, f_v] = turn.quotients();
     const S z_squared = stretch.sigma * stretch.sigma + turn.angle * turn.angle;
-    const Complex<S> u_share =
-        stretch.sigma / z_squared * Complex<S>{stretch.sigma, -turn.angle};
+    const Complex<S> u_share = stretch.sigma / z_squared * Complex<S>{stretch.sigma, -turn.angle};
     const Complex<S> v_share{turn.angle * turn.angle / z_squared, -u_share.im};
     const Complex<S> turned_share = u_share * (turn.half * turn.half);
     return {{e_u, e_u * turned_share + v_share * e_v},
@@ -131,9 +132,12 @@ struct JacobianSpectrum {
     const S common = lengthways.re;
     const S shrink = along * sideways.im;
     const Complex<S>& twist = tau_by_sigma.across;
-    return plus_diagonal(cross_matrix(common * tau + along * (sideways.re - common) * axis) +
-           outer((twist.re - common) * cross(tau, axis) + twist.im * across + shrink * axis, axis) +
-           outer(axis, lengthways.im * across), -shrink);
+    return plus_diagonal(
+        cross_matrix(common * tau + along * (sideways.re - common) * axis) +
+            outer((twist.re - common) * cross(tau, axis) + twist.im * across + shrink * axis,
+                  axis) +
+            outer(axis, lengthways.im * across),
+        -shrink);
   }
 };
 

@@ -23,8 +23,8 @@ struct Layout {
   static constexpr int others = rotation_start + (scales ? 1 : 0);
 
   template <class Item, int R>
-  TORSOR_FUNCTION static Vec<Item, others + R> pack(const Vec3<Item>& translation,
-                                                    const Vec<Item, R>& rotation, const Item& scale) {
+  TORSOR_FUNCTION static Vec<Item, others + R>
+  pack(const Vec3<Item>& translation, const Vec<Item, R>& rotation, const Item& scale) {
     Vec<Item, others + R> values;
     TORSOR_UNROLL
     for (int i = 0; i < others + R; ++i) {
@@ -56,9 +56,7 @@ struct Layout {
     TORSOR_UNROLL
     for (int i = 0; i < others + R; ++i) {
       const int r = i - rotation_start;
-      m[i] = r < 0   ? pack(a[i], b[i], c[i])
-             : r < R ? pack({}, d[r], S(0))
-                     : pack({}, Vec3<S>{}, e);
+      m[i] = r < 0 ? pack(a[i], b[i], c[i]) : r < R ? pack({}, d[r], S(0)) : pack({}, Vec3<S>{}, e);
     }
     return m;
   }

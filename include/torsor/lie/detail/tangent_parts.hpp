@@ -24,7 +24,8 @@ struct TangentParts {
 
   template <class Element>
   TORSOR_FUNCTION static TangentParts of_log(const Element& x) {
-    TangentParts parts{{}, Turn<S>::of(x.rotation()),
+    TangentParts parts{{},
+                       Turn<S>::of(x.rotation()),
                        Shape::scales ? Stretch<S>::of_scale(x.scale()) : Stretch<S>{S(0), S(1)}};
     parts.tau = parts.spectrum().tau_by_tau.inverse().matrix(parts.turn.axis) * x.translation();
     return parts;
@@ -53,7 +54,8 @@ private:
 
   TORSOR_FUNCTION auto matrix(const JacobianSpectrum<S>& j) const {
     return Shape::blocks(j.tau_by_tau.matrix(turn.axis), j.tau_by_phi(turn.axis, tau),
-                         j.tau_by_sigma.matrix(turn.axis) * -tau, j.phi_by_phi.matrix(turn.axis), S(1));
+                         j.tau_by_sigma.matrix(turn.axis) * -tau, j.phi_by_phi.matrix(turn.axis),
+                         S(1));
   }
 };
 

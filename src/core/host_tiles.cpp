@@ -1,0 +1,139 @@
+#include "core/host_tiles.hpp"
+
+#include "core/launch.hpp"
+#include "core/transpose.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace torsor::detail {
+namespace {
+
+/// Enough rows to hide the cost of a call, and few enough for the first-level cache.
+constexpr int block_rows = 64;
+
+/// One operand's registers within a block of rows.
+template <class T>
+class Columns {
+  static constexpr int lanes = lane_count<Lanes<T>>;
+
+public:
+  Columns(Lanes<T>* first, int group_size, const Operand<T>& array)
+      : first_(first), group_size_(group_size), array_(array) {}
+
+  /// Lanes past the last row repeat it.
+  void load(Index top, int count) const {
+    const int whole = array_.plain ? count / lanes : 0;
+    load_columns(&array_(top), array_.stride[0], array_.field_width, whole, first_, group_size_);
+    for_each_value(whole * lanes, divide_up(count, lanes) * lanes,
+                   [&](T& lane, int row, int i, int j) {
+                     lane = array_(top + std::min(row, count - 1), i, j);
+                   });
+  }
+
+  void store(Index top, int count) const {
+    const int whole = array_.plain ? count / lanes : 0;
+    store_columns(first_, group_size_, whole, array_.field_width, &array_(top), array_.stride[0]);
+    for_each_value(whole * lanes, count,
+                   [&](T lane, int row, int i, int j) { array_(top + row, i, j) = lane; });
+    for (int row = 0; is_padded() && row < count; ++row) {
+      array_(top + row, array_.field_width) = 0;
+    }
+  }
+
+  void add_to(double* sums, int count) const {
+    for (int k = 0; k < array_.width() - is_padded(); ++k) {
+      const int value = k / array_.extent[2] * array_.field_columns + k % array_.extent[2];
+      double lane_sums[lanes] = {};
+      for (int row = 0; row < count; row += lanes) {
+        const T* const values = &lane_of(row, value);
+        for (int lane = 0; lane < lanes; ++lane) {
+          lane_sums[lane] += lane < count - row ? values[lane] : 0;
+        }
+      }
+      sums[k] += std::accumulate(lane_sums, lane_sums + lanes, 0.0);
+    }
+  }
+
+private:
+  bool is_padded() const { return array_.width() > array_.field_width; }
+
+  T& lane_of(unsigned row, int value) const {
+    return reinterpret_cast<T*>(first_ + row / lanes * group_size_ + value)[row % lanes];
+  }
+
+  template <class Visit>
+  void for_each_value(int first_row, int end_row, const Visit& visit) const {
+    for (int i = 0; first_row < end_row && i < array_.extent[1] - is_padded(); ++i) {
+      for (int j = 0; j < array_.extent[2]; ++j) {
+        for (int row = first_row; row < end_row; ++row) {
+          visit(lane_of(row, i * array_.field_columns + j), row, i, j);
+        }
+      }
+    }
+  }
+
+  Lanes<T>* first_;
+  int group_size_;
+  const Operand<T>& array_;
+};
+
+template <class T>
+struct MapTile {
+  static constexpr int lanes = lane_count<Lanes<T>>;
+
+  RowBatch<T> batch;
+  LaneFunction<T> function;
+
+  void operator()(Index tile) const {
+    Lanes<T> registers[block_rows / lanes * RowBatch<T>::most_values];
+    int starts[RowBatch<T>::most_operands + 1] = {};
+    for (int i = 0; i < batch.size; ++i) {
+      const Operand<T>& array = batch.operands[i];
+      starts[i + 1] = starts[i] + array.field_width;
+      if (array.partial_sums != nullptr) {
+        std::fill_n(array.partial_sums + tile * array.width(), array.width(), 0.0);
+      }
+    }
+
+    const Index begin = tile * host_tile_rows;
+    const Index end = std::min(batch.count, begin + host_tile_rows);
+    for (Index top = begin; top < end; top += block_rows) {
+      const int count = static_cast<int>(std::min<Index>(end - top, block_rows));
+      for (int i = 0; i < batch.size; ++i) {
+        if (i == batch.inputs) {
+          function(reinterpret_cast<T*>(registers), static_cast<int>(divide_up(count, lanes)));
+        }
+        const Operand<T>& array = batch.operands[i];
+        const Columns<T> columns(registers + starts[i], starts[batch.size], array);
+        if (!array.given()) {
+          continue;
+        }
+        if (array.partial_sums != nullptr) {
+          columns.add_to(array.partial_sums + tile * array.width(), count);
+        } else if (i >= batch.inputs) {
+          columns.store(top, count);
+        } else if (top == begin || array.stride[0] != 0) {
+          columns.load(top, count);
+        }
+      }
+    }
+  }
+};
+
+} // namespace
+
+template <class ExecutionSpace, class T>
+void map_on_host(const char* label, const ExecutionSpace& exec, const RowBatch<T>& batch,
+                 LaneFunction<T> function) {
+  for_each_index(label, exec, divide_up(batch.count, host_tile_rows), MapTile<T>{batch, function});
+}
+
+#define TORSOR_INSTANTIATE(Space)                                                                  \
+  template void map_on_host(const char*, const Space&, const RowBatch<float>&,                     \
+                            LaneFunction<float>);                                                  \
+  template void map_on_host(const char*, const Space&, const RowBatch<double>&,                    \
+                            LaneFunction<double>);
+TORSOR_FOR_EACH_HOST_SPACE(TORSOR_INSTANTIATE)
+
+} // namespace torsor::detail
