@@ -8,4 +8,6 @@ find_package(Sophus QUIET)
 if(Sophus_FOUND AND Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_CUDA)
   target_link_libraries(torsor_perf_tests PRIVATE Sophus::Sophus)
   set_property(SOURCE lie.cpp PROPERTY COMPILE_DEFINITIONS TORSOR_HAS_SOPHUS)
+  # GCC warns of vector loads in branches of Eigen that never run.
+  set_property(SOURCE lie.cpp PROPERTY COMPILE_OPTIONS -Wno-array-bounds)
 endif()

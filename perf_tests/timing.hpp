@@ -50,7 +50,7 @@ KOKKOS_FUNCTION T noise(std::uint64_t i) {
   for (int round = 0; round < 2; ++round) {
     i = (i ^ (i >> 31) ^ 1) * 0x9E3779B97F4A7C15U;
   }
-  return static_cast<T>(static_cast<double>(i) * 0x1p-63 - 1);
+  return static_cast<T>(static_cast<double>(static_cast<std::int64_t>(i)) * 0x1p-63);
 }
 
 inline benchmark::Counter per_second(double per_call) {

@@ -147,7 +147,7 @@ public:
 
   __device__ void operator()(const typename Policy::member_type& team) const {
     T* const scratch =
-        static_cast<T*>(team.team_shmem().get_shmem_aligned(scratch_bytes, sizeof(Chunk)));
+        static_cast<T*>(team.team_shmem().get_shmem_aligned(+scratch_bytes, sizeof(Chunk)));
     __builtin_assume(__isShared(scratch));
     const Index tile = team.league_rank();
     const Index top = tile * tile_rows;

@@ -131,7 +131,7 @@ private:
 /// possible. Where the width is no multiple of a square's side, the last square overlaps the one
 /// before.
 template <class T, class Move>
-TORSOR_FUNCTION bool cover_with_squares([[maybe_unused]] int width,
+TORSOR_INLINE inline bool cover_with_squares([[maybe_unused]] int width,
                                         [[maybe_unused]] const Move& move) {
 #ifdef TORSOR_HAS_SQUARES
   constexpr int side = Squares<T>::side;
@@ -159,8 +159,11 @@ void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* c
     };
     if (!cover_with_squares<T>(width, load)) {
       for (int k = 0; k < width; ++k) {
-        columns[k] =
-            make_lanes<Lanes<T>>([&](int lane) TORSOR_INLINE { return rows[lane * pitch + k]; });
+        T lanes[lane_count<Lanes<T>>];
+        for (int lane = 0; lane < lane_count<Lanes<T>>; ++lane) {
+          lanes[lane] = rows[lane * pitch + k];
+        }
+        columns[k] = load_lanes<Lanes<T>>(lanes);
       }
     }
   }

@@ -136,7 +136,9 @@ public:
 
 private:
   Vector within(Vector whole, const Vector& own) const {
-    std::ranges::copy(own, whole.begin() + first_);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      whole.at(first_ + i) = own[i];
+    }
     return whole;
   }
   Vector whole_element(const Vector& x) const { return within({0, 0, 0, 0, 0, 0, 1, 1}, x); }
@@ -155,7 +157,9 @@ private:
 
   Vector unit(Vector x) const {
     const Vector q = quaternion(x);
-    std::ranges::copy(scaled(q, 1 / std::sqrt(dot(q, q))), x.begin() + 3 - first_);
+    for (int i = 0; i < 4; ++i) {
+ x.at(3 - first_ + i) /= std::sqrt(dot(q, q));
+}
     return x;
   }
 
@@ -225,7 +229,10 @@ private:
   Matrix on_generators(const std::function<Matrix(const Matrix&)>& map) const {
     Matrix columns{dof_};
     for (int j = 0; j < dof_; ++j) {
-      std::ranges::copy(vee(map(hat(step(dof_, j, 1)))), columns.at[j].begin());
+      const Vector column = vee(map(hat(step(dof_, j, 1))));
+      for (int i = 0; i < dof_; ++i) {
+        columns.at[j][i] = column[i];
+      }
     }
     return columns.transposed();
   }
