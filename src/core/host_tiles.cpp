@@ -10,7 +10,7 @@ namespace torsor::detail {
 namespace {
 
 /// Enough rows to hide the cost of a call, and few enough for the first-level cache.
-constexpr int block_rows = 64;
+constexpr int block_rows = 32;
 
 /// One operand's registers within a block of rows.
 template <class T>

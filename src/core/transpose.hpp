@@ -132,7 +132,7 @@ private:
 /// before.
 template <class T, class Move>
 TORSOR_INLINE inline bool cover_with_squares([[maybe_unused]] int width,
-                                        [[maybe_unused]] const Move& move) {
+                                             [[maybe_unused]] const Move& move) {
 #ifdef TORSOR_HAS_SQUARES
   constexpr int side = Squares<T>::side;
   if (width >= side) {
@@ -149,11 +149,23 @@ TORSOR_INLINE inline bool cover_with_squares([[maybe_unused]] int width,
   return false;
 }
 
+/// Loads, arithmetic and stores take turns, so the processor's own prefetcher falls behind.
+template <class T>
+TORSOR_INLINE inline void prefetch_ahead_of(const T* rows, int width) {
+  constexpr int line = 64;
+  const auto ahead = reinterpret_cast<std::uintptr_t>(rows) + 2048;
+  for (int byte = 0; byte < width * vector_bytes; byte += line) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(ahead + byte)); // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
 /// Fills `groups` groups of `width` registers, which start `group_size` registers apart.
 template <class T>
 void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* columns,
                   int group_size) {
   for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
+    prefetch_ahead_of(rows, width);
     const auto load = [&](auto squares, auto count, int k) TORSOR_INLINE {
       squares.template load<decltype(count)::value>(rows + k, pitch, columns + k);
     };
@@ -173,6 +185,7 @@ template <class T>
 void store_columns(const Lanes<T>* columns, int group_size, int groups, int width, T* rows,
                    Index pitch) {
   for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
+    prefetch_ahead_of(rows, width);
     const auto store = [&](auto squares, auto count, int k) TORSOR_INLINE {
       squares.template store<decltype(count)::value>(columns + k, rows + k, pitch);
     };

@@ -158,8 +158,8 @@ private:
   Vector unit(Vector x) const {
     const Vector q = quaternion(x);
     for (int i = 0; i < 4; ++i) {
- x.at(3 - first_ + i) /= std::sqrt(dot(q, q));
-}
+      x.at(3 - first_ + i) /= std::sqrt(dot(q, q));
+    }
     return x;
   }
 
