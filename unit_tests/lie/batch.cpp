@@ -119,14 +119,19 @@ TYPED_TEST(LieBatch, TakesSlicesOfWiderArraysAndLeavesTheRestAlone) {
   TORSOR_SETTING;
   const Table table = RandomRows(Group::SE3).rows(Kind::element, many);
   const auto poses = upload<Space, T>(table);
-  const auto rotations = Kokkos::subview(poses, std::pair(1, many), std::pair(3, 7));
-  const Table expected = outputs<Space, T>(Group::SO3, Op::log, {download(rotations)})[0];
-  const auto translations = Kokkos::subview(poses, std::pair(1, many), std::pair(0, 3));
-  const Table before = download(rotations);
-  lie::log<SO3>(Space(), rotations, translations);
-  EXPECT_TRUE(download(translations).values == expected.values);
-  EXPECT_TRUE(download(rotations).values == before.values);
-  EXPECT_EQ(download(poses).row(0), table.row(0));
+  lie::log<SO3>(Space(), Kokkos::subview(poses, std::pair(1, many), std::pair(3, 7)),
+                Kokkos::subview(poses, std::pair(1, many), std::pair(0, 3)));
+
+  Table rotations;
+  for (int i = 0; i < many; ++i) {
+    rotations.append({table(i, 3), table(i, 4), table(i, 5), table(i, 6)});
+  }
+  const Table logs = outputs<Space, T>(Group::SO3, Op::log, {rotations})[0];
+  Table expected = table;
+  for (int i = 1; i < many; ++i) {
+    std::ranges::copy(logs.row(i), &expected(i));
+  }
+  EXPECT_TRUE(download(poses).values == expected.values);
 }
 
 TYPED_TEST(LieBatch, MatricesComeInTheirUsualShapes) {
