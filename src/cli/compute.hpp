@@ -36,6 +36,7 @@ void compute(const CommonOptions& options, const std::vector<io::Array>& inputs,
   const auto run_on = [&](const auto& exec) { single ? job(exec, float{}) : job(exec, double{}); };
 
   const Kokkos::ScopeGuard kokkos = start_kokkos();
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two are one type only without a GPU
   options.device == "cpu" ? run_on(Kokkos::DefaultHostExecutionSpace())
                           : run_on(Kokkos::DefaultExecutionSpace());
 }

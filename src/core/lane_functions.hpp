@@ -80,6 +80,7 @@ TORSOR_FUNCTION Lanes<T> angle_in_first_quadrant(const Complex<Lanes<T>>& z) {
 
 /// log 2 in two pieces, the first short enough for its product with an exponent to be exact.
 template <class T>
+// NOLINTNEXTLINE(modernize-use-std-numbers)
 inline constexpr T log2_head = by_precision<T>(0x1.62e4p-1F, 0x1.62e42feep-1);
 template <class T>
 inline constexpr T log2_tail = by_precision<T>(0x1.7f7d1cp-20F, 0x1.a39ef35793c76p-33);
