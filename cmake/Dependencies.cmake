@@ -7,6 +7,18 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels REQUIRED)
+endif()
+if(NOT TARGET dlpack::dlpack)
+  # Its version file says 0.6 in releases up to 1.3, so no minimum is asked for.
+  find_package(dlpack REQUIRED)
+endif()
+find_package(LAPACK REQUIRED)
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+endif()
+
 set(TORSOR_HAS_HDF5 OFF)
 if(TORSOR_ENABLE_HDF5 STREQUAL "AUTO")
   find_package(HDF5 1.10 COMPONENTS C)

@@ -8,7 +8,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 declare -A debian_package=(
   [CLI11]=libcli11-dev [HDF5]=libhdf5-dev [GTest]="libgtest-dev libgmock-dev"
-  [benchmark]=libbenchmark-dev [c++]=g++ [ninja]=ninja-build
+  [benchmark]=libbenchmark-dev [LAPACK]=libopenblas-openmp-dev [c++]=g++ [ninja]=ninja-build
 )
 
 give_up() {
@@ -106,6 +106,27 @@ set_property(TARGET Kokkos::kokkoscore APPEND PROPERTY INTERFACE_LINK_OPTIONS
   "LINKER:--allow-shlib-undefined,--disable-new-dtags,--dynamic-linker=$loader,-rpath=$runtime")
 EOF
   fi
+}
+
+# Only the headers serve, since the package's library is linked to another Kokkos.
+unpack_KokkosKernels() {
+  local prefix=$1 include config=$1/usr/lib/cmake/KokkosKernels
+  unpack "$prefix" libtrilinos-kokkos-kernels-dev/experimental
+  include=$(dirname "$(find "$prefix" -name KokkosKernels_config.h)")
+  find "$include" -path '*generated_specializations_hpp/*' -type f -exec truncate -s 0 {} +
+  sed -i -E '/^#define KOKKOSKERNELS_(INST_|TEST_ETI_|ENABLE_(TPL_|HOST_ONLY|SUPERNODAL_))/d' \
+    "$include/KokkosKernels_config.h"
+  rm -rf "${prefix:?}/usr/lib"
+  mkdir -p "$config"
+  cat >"$config/KokkosKernelsConfig.cmake" <<EOF
+add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+target_include_directories(Kokkos::kokkoskernels INTERFACE
+  "\${CMAKE_CURRENT_LIST_DIR}/../../../${include#"$prefix"/usr/}")
+EOF
+}
+
+unpack_dlpack() {
+  unpack "$1" libdlpack-dev/sid
 }
 
 # The name of the library's package changes with each release of Kokkos.

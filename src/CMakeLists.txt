@@ -14,7 +14,32 @@ add_library(torsor
   lie/rxso3.cpp
   lie/se3.cpp
   lie/sim3.cpp
-  dispatch/names.cpp)
+  tensor/binary_kernels.cpp
+  tensor/checks.cpp
+  tensor/copies.cpp
+  tensor/copy_kernels.cpp
+  tensor/creation.cpp
+  tensor/device_loop.cpp
+  tensor/dlpack.cpp
+  tensor/dtype.cpp
+  tensor/elementwise.cpp
+  tensor/executor.cpp
+  tensor/fold_kernels.cpp
+  tensor/host_loop.cpp
+  tensor/index_kernels.cpp
+  tensor/indexing.cpp
+  tensor/loop.cpp
+  tensor/print.cpp
+  tensor/products.cpp
+  tensor/reductions.cpp
+  tensor/solvers.cpp
+  tensor/storage.cpp
+  tensor/svd.cpp
+  tensor/unary_kernels.cpp
+  tensor/vendor.cpp
+  tensor/views.cpp
+  dispatch/names.cpp
+  dispatch/tensor.cpp)
 add_library(Torsor::torsor ALIAS torsor)
 torsor_set_compile_options(torsor)
 set_target_properties(torsor PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -22,7 +47,12 @@ target_include_directories(torsor
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
          "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
   PRIVATE .)
-target_link_libraries(torsor PUBLIC Kokkos::kokkos)
+target_link_libraries(torsor
+  PUBLIC Kokkos::kokkos
+  PRIVATE Kokkos::kokkoskernels dlpack::dlpack LAPACK::LAPACK)
+if(Kokkos_ENABLE_CUDA)
+  target_link_libraries(torsor PRIVATE CUDA::cublas CUDA::cusolver)
+endif()
 set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS
   "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
   "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")

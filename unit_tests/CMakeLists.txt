@@ -28,7 +28,7 @@ function(torsor_add_tests target)
 endfunction()
 
 torsor_add_tests(torsor_unit_tests
-  AREAS Core Math Box Lie
+  AREAS Core Math Box Lie Tensor
   SOURCES
     main.cpp
     core/pool.cpp
@@ -39,7 +39,14 @@ torsor_add_tests(torsor_unit_tests
     lie/accuracy.cpp
     lie/batch.cpp
     lie/laws.cpp
-  LIBRARIES Torsor::torsor)
+    tensor/basics.cpp
+    tensor/elementwise.cpp
+    tensor/exchange.cpp
+    tensor/indexing.cpp
+    tensor/linalg.cpp
+    tensor/reductions.cpp
+    dispatch/tensor.cpp
+  LIBRARIES Torsor::torsor dlpack::dlpack)
 
 if(TORSOR_BUILD_PROGRAM)
   torsor_add_tests(torsor_program_tests

@@ -7,5 +7,9 @@
 #include <torsor/core/memory.hpp>
 #include <torsor/core/version.hpp>
 #include <torsor/dispatch/lie.hpp>
+#include <torsor/dispatch/tensor.hpp>
 #include <torsor/lie/backward.hpp>
 #include <torsor/math/vector_backward.hpp>
+#include <torsor/tensor/dlpack.hpp>
+#include <torsor/tensor/linalg.hpp>
+#include <torsor/tensor/view.hpp>

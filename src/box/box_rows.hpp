@@ -4,12 +4,9 @@
 #include <torsor/core/detail/rows.hpp>
 #include <torsor/core/error.hpp>
 
-#include <cstdint>
 #include <string_view>
 
 namespace torsor::detail {
-
-enum class BoxForm : std::uint8_t { corners, pose, yaw };
 
 /// Rows of boxes, in the form that their shape tells. T is const for an input.
 template <class T>

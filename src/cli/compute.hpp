@@ -1,8 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "core/spaces.hpp"
-#include "io/array.hpp"
+#include "io/tensors.hpp"
 
 #include <torsor/core/error.hpp>
 
@@ -18,46 +17,58 @@ inline Kokkos::ScopeGuard start_kokkos() {
   return Kokkos::ScopeGuard{Kokkos::InitializationSettings().set_disable_warnings(true)};
 }
 
-/// Calls job(exec, T{}) with Kokkos running.
-template <class Job>
-void compute(const CommonOptions& options, const std::vector<io::Array>& inputs, const Job& job) {
-  if (options.device == "gpu" && is_host<Kokkos::DefaultExecutionSpace>) {
-    fail("--device gpu needs a build against a Kokkos with CUDA");
-  }
-  for (const io::Array& input : inputs) {
-    if (input.rows() == 0) {
-      std::cerr << "torsor: note: " << input.source << " has no rows\n";
+/// Keeps Kokkos running, and moves the inputs to where the options say and to their precision.
+class Workspace {
+public:
+  Workspace(const CommonOptions& options, const std::vector<io::Array>& inputs)
+      : kokkos_(start_kokkos()) {
+    if (options.device == "gpu" && Device::kokkos_default().is_cpu()) {
+      fail("--device gpu needs a build against a Kokkos with CUDA");
+    }
+    const bool single =
+        options.precision.empty()
+            ? !inputs.empty() && std::ranges::all_of(inputs, &io::Array::single_precision)
+            : options.precision == "float32";
+    dtype_ = single ? float32 : float64;
+    executor_ = options.device == "cpu" ? Device::cpu() : Device::kokkos_default();
+    for (const io::Array& input : inputs) {
+      if (input.rows() == 0) {
+        std::cerr << "torsor: note: " << input.source << " has no rows\n";
+      }
+      inputs_.push_back(io::as_tensor(input).to(dtype_).to(executor_));
     }
   }
-  const bool single =
-      options.precision.empty()
-          ? !inputs.empty() && std::ranges::all_of(inputs, &io::Array::single_precision)
-          : options.precision == "float32";
-  const auto run_on = [&](const auto& exec) { single ? job(exec, float{}) : job(exec, double{}); };
 
-  const Kokkos::ScopeGuard kokkos = start_kokkos();
-  // NOLINTNEXTLINE(bugprone-branch-clone): the two are one type only without a GPU
-  options.device == "cpu" ? run_on(Kokkos::DefaultHostExecutionSpace())
-                          : run_on(Kokkos::DefaultExecutionSpace());
-}
+  const std::vector<Tensor>& inputs() const { return inputs_; }
+  DType dtype() const { return dtype_; }
+  const Executor& executor() const { return executor_; }
 
-template <class T, class Exec>
-using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, typename Exec::memory_space>;
+  /// Returns job(), and counts its time towards the rate.
+  template <class Job>
+  auto timed(const Job& job) {
+    const Kokkos::Timer timer;
+    auto result = job();
+    executor_.fence();
+    seconds_ += timer.seconds();
+    return result;
+  }
 
-template <class T, class Exec>
-Matrix<T, Exec> new_matrix(const Exec& exec, Index rows, Index columns) {
-  return Matrix<T, Exec>(
-      Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "torsor::cli::array"), rows, columns);
-}
+  void report_rate(Index count, const char* unit) const {
+    if (count > 0) {
+      std::cerr.precision(4);
+      std::cerr << count << ' ' << unit << " in " << 1e3 * seconds_ << " ms, "
+                << 1e-6 * static_cast<double>(count) / seconds_ << " M " << unit << "/s ("
+                << executor_.device() << ", " << dtype_ << ")\n";
+    }
+  }
 
-template <class T, class Exec>
-Matrix<T, Exec> upload(const Exec& exec, const io::Array& array) {
-  const auto matrix = new_matrix<T>(exec, array.rows(), array.width());
-  const auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, matrix);
-  std::ranges::transform(array.values, host.data(), [](double x) { return static_cast<T>(x); });
-  Kokkos::deep_copy(matrix, host);
-  return matrix;
-}
+private:
+  Kokkos::ScopeGuard kokkos_;
+  DType dtype_ = float64;
+  Executor executor_;
+  std::vector<Tensor> inputs_;
+  double seconds_ = 0;
+};
 
 /// `invalid` lists rows, each with a status that describe() explains.
 template <class Invalid>
@@ -75,16 +86,6 @@ void refuse_invalid(const io::Array& array, const std::vector<Invalid>& invalid)
   }
   fail(array.source, " has invalid rows, counting from 0:", list,
        "\nMend them, or add --keep-invalid to get NaN for them");
-}
-
-template <class T, class Exec>
-void report_rate(Index count, const char* unit, double seconds) {
-  if (count > 0) {
-    std::cerr.precision(4);
-    std::cerr << count << ' ' << unit << " in " << 1e3 * seconds << " ms, "
-              << 1e-6 * static_cast<double>(count) / seconds << " M " << unit << "/s ("
-              << Exec::name() << ", float" << 8 * sizeof(T) << ")\n";
-  }
 }
 
 } // namespace torsor::detail::cli

@@ -2,9 +2,7 @@
 #include "cli/lie_columns.hpp"
 #include "io/read.hpp"
 
-#include <torsor/dispatch/lie.hpp>
-
-#include <Kokkos_Timer.hpp>
+#include <torsor/dispatch/tensor.hpp>
 
 namespace torsor::detail::cli {
 namespace {
@@ -42,17 +40,29 @@ Index common_rows(const std::vector<io::Array>& inputs) {
   return leader == inputs.end() ? 1 : leader->rows();
 }
 
-/// Output k of the op, with this many rows.
-io::Dataset dataset_of(Group group, const Signature& op, int k, Index rows, bool padded) {
+io::Dataset dataset_of(Group group, const Signature& op, int k, const Tensor& output) {
   const Kind kind = op.arguments[op.inputs + k].kind;
-  const io::RowFormat format = lie_formats(kind, group)[padded && kind == Kind::gradient ? 1 : 0];
-  io::Dataset dataset{op.is_backward() ? text("grad", k) : "result", format.shape, {}};
-  dataset.shape.insert(dataset.shape.begin(), rows);
-  for (const auto& names : format.columns) {
+  const Shape row(output.shape().begin() + 1, output.shape().end());
+  io::Dataset dataset{op.is_backward() ? text("grad", k) : "result",
+                      {output.shape().begin(), output.shape().end()},
+                      {}};
+  for (const auto& names : lie_format(kind, group, row).columns) {
     dataset.columns.push_back(op.outputs > 1 ? text(dataset.name, '_', names.front())
                                              : names.front());
   }
   return dataset;
+}
+
+/// The inputs, each in the shape of its format, since CSV has flat rows only.
+std::vector<Tensor> shaped(Group group, const Signature& op, std::vector<Tensor> inputs) {
+  for (int i = 0; i < op.inputs; ++i) {
+    const Index width = element_count(inputs[i].shape().part(1, inputs[i].rank()));
+    const std::vector<Shape> shapes = accepted_shapes(op.arguments[i].kind, group);
+    const auto row =
+        std::ranges::find(shapes, width, [](const Shape& shape) { return element_count(shape); });
+    inputs[i] = inputs[i].view(Dims{inputs[i].shape(0)} + *row);
+  }
+  return inputs;
 }
 
 } // namespace
@@ -64,43 +74,27 @@ void run_lie(const LieOptions& options, const CommonOptions& common) {
   const std::vector<io::Array> inputs = read_inputs(group, row, options, common.output);
   const Index rows = common_rows(inputs);
 
+  Workspace work(common, inputs);
+  const std::vector<Tensor> tensors = shaped(group, row, work.inputs());
+  for (int i = 0; i < row.inputs && !common.keep_invalid; ++i) {
+    refuse_invalid(inputs[i], invalid_lie_rows(group, row.arguments[i].kind, tensors[i]));
+  }
+  const std::vector<Tensor> outputs = work.timed([&] {
+    return op == Op::identity
+               ? std::vector{lie::identity(group, {1}, work.dtype(), work.executor())}
+               : lie::apply(group, op, tensors,
+                            options.padded ? lie::GradientForm::padded
+                                           : lie::GradientForm::tangent);
+  });
+
   io::ResultLayout layout{{}, {}, common.command_line};
   for (int k = 0; k < row.outputs; ++k) {
-    layout.datasets.push_back(
-        dataset_of(group, row, k, row.is_backward() ? inputs[k + 1].rows() : rows, options.padded));
+    layout.datasets.push_back(dataset_of(group, row, k, outputs[k]));
   }
-
-  compute(common, inputs, [&]<class Exec, class T>(const Exec& exec, T /*precision*/) {
-    std::vector<Matrix<T, Exec>> arrays;
-    for (int i = 0; i < row.inputs; ++i) {
-      arrays.push_back(upload<T>(exec, inputs[i]));
-      if (!common.keep_invalid) {
-        refuse_invalid(inputs[i], LieBatch<Exec, T>::invalid(exec, group, row.arguments[i].kind,
-                                                             lower<const T, Exec>(arrays.back())));
-      }
-    }
-    for (const io::Dataset& dataset : layout.datasets) {
-      arrays.push_back(new_matrix<T>(exec, dataset.shape.front(), std::ssize(dataset.columns)));
-    }
-    std::vector<LieArgument<T>> arguments(arrays.size());
-    std::ranges::transform(arrays, arguments.begin(), lower_argument<T, Exec, Matrix<T, Exec>>);
-
-    const Kokkos::Timer timer;
-    LieBatch<Exec, T>::run(exec, group, op, arguments);
-    exec.fence();
-    const double seconds = timer.seconds();
-
-    std::vector<Matrix<T, Kokkos::DefaultHostExecutionSpace>> results;
-    typename io::Writer<T>::Block block;
-    for (const auto& output : std::span(arrays).subspan(row.inputs)) {
-      results.push_back(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), output));
-      block.emplace_back(results.back().data(), output.size());
-    }
-    const auto writer = io::open_writer<T>(common.output, layout);
-    writer->append(block);
-    writer->finish();
-    report_rate<T, Exec>(rows, "rows", seconds);
-  });
+  io::TensorWriter writer(common.output, layout, work.dtype());
+  writer.append(outputs);
+  writer.finish();
+  work.report_rate(rows, "rows");
 }
 
 } // namespace torsor::detail::cli

@@ -29,11 +29,13 @@ TORSOR_FUNCTION void for_each_staged(const Stage<T>& stage, const Rows<T>& array
                                      int first, int step, int count, const Copy& copy) {
   TORSOR_KEEP_ROLLED
   for (int row = first; row < count; row += step) {
+    T* const start = array.data + array.row_offset(top + row);
     TORSOR_KEEP_ROLLED
     for (int i = 0; i < array.extent[1]; ++i) {
       TORSOR_KEEP_ROLLED
       for (int j = 0; j < array.extent[2]; ++j) {
-        copy(stage.values[row * stage.pitch + i * stage.columns + j], array(top + row, i, j));
+        copy(stage.values[row * stage.pitch + i * stage.columns + j],
+             start[i * array.stride[1] + j * array.stride[2]]);
       }
     }
   }
@@ -162,7 +164,7 @@ public:
             __pipeline_memcpy_async(&staged, &value, sizeof(Chunk));
           });
         } else {
-          stage_rows_async<T>(stage, array, top, array.stride[0] == 0 ? 1 : count);
+          stage_rows_async<T>(stage, array, top, array.is_broadcast() ? 1 : count);
         }
       });
     });
@@ -176,7 +178,7 @@ public:
         constexpr int width = FieldOf<decltype(i)::value>::width;
         Vec<T, width> columns{};
         on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
-          const int offset = batch.operands[i.value].stride[0] == 0 ? 0 : row * Row::pitch;
+          const int offset = batch.operands[i.value].is_broadcast() ? 0 : row * Row::pitch;
           const Row staged = *reinterpret_cast<const Row*>(stage.values + offset);
           columns = segment<0, width>(staged.values);
         });

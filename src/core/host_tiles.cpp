@@ -23,12 +23,19 @@ public:
 
   /// Lanes past the last row repeat it.
   void load(Index top, int count) const {
-    const int whole = array_.plain ? count / lanes : 0;
-    load_columns(&array_(top), array_.stride[0], array_.field_width, whole, first_, group_size_);
-    for_each_value(whole * lanes, divide_up(count, lanes) * lanes,
-                   [&](T& lane, int row, int i, int j) {
-                     lane = array_(top + std::min(row, count - 1), i, j);
-                   });
+    const bool evenly_spaced = array_.period == 0 || top % array_.period + count <= array_.period;
+    const int whole = array_.plain && evenly_spaced ? count / lanes : 0;
+    load_columns(array_.data + array_.row_offset(top), array_.stride[0], array_.field_width, whole,
+                 first_, group_size_);
+
+    const int end = static_cast<int>(divide_up(count, lanes)) * lanes;
+    const T* starts[block_rows];
+    for (int row = whole * lanes; row < end; ++row) {
+      starts[row] = array_.data + array_.row_offset(top + std::min(row, count - 1));
+    }
+    for_each_value(whole * lanes, end, [&](T& lane, int row, int i, int j) {
+      lane = starts[row][i * array_.stride[1] + j * array_.stride[2]];
+    });
   }
 
   void store(Index top, int count) const {
@@ -113,7 +120,7 @@ struct MapTile {
           columns.add_to(array.partial_sums + tile * array.width(), count);
         } else if (i >= batch.inputs) {
           columns.store(top, count);
-        } else if (top == begin || array.stride[0] != 0) {
+        } else if (top == begin || !array.is_broadcast()) {
           columns.load(top, count);
         }
       }

@@ -37,7 +37,7 @@ struct Operand : Rows<T> {
       : Rows<T>(rows), field_width(width), field_columns(columns),
         plain(rows.given() && rows.extent[2] == columns && rows.width() >= width &&
               (width == 1 || rows.stride[1] == columns) && (columns == 1 || rows.stride[2] == 1)),
-        packed(plain && rows.stride[0] == rows.width() &&
+        packed(plain && rows.period == 0 && rows.stride[0] == rows.width() &&
                reinterpret_cast<std::uintptr_t>(rows.data) % 16 == 0) {}
 };
 

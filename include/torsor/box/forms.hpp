@@ -28,6 +28,8 @@ struct YawBox {
   T yaw;        ///< radians about z
 };
 
+enum class BoxForm : std::uint8_t { corners, pose, yaw };
+
 enum class BoxStatus : std::uint8_t {
   valid,
   flat, ///< valid but without volume: its IoU with every box is 0

@@ -53,6 +53,8 @@ void lower_and_run(const Exec& exec, Group group, Op op, const First& first,
 }
 
 template <Op Which>
+inline constexpr int input_count = signature(Which).inputs;
+template <Op Which>
 inline constexpr int argument_count = signature(Which).inputs + signature(Which).outputs;
 
 } // namespace detail
@@ -67,6 +69,7 @@ namespace lie {
 
 #define TORSOR_BATCHED_CALL(name, inputs, outputs)                                                 \
   template <template <class> class G, class Exec, class... Views>                                  \
+    requires Kokkos::is_execution_space_v<Exec>                                                    \
   void name(const Exec& exec, const Views&... views) {                                             \
     static_assert(sizeof...(Views) == detail::argument_count<Op::name>,                            \
                   #name " takes the inputs " #inputs " and then the outputs " #outputs);           \

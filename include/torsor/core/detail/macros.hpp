@@ -30,6 +30,14 @@
 #define TORSOR_KEEP_ROLLED _Pragma("GCC unroll 1")
 #endif
 
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define TORSOR_UNROLL_BY_8 _Pragma("unroll 8")
+#define TORSOR_INDEPENDENT_ITERATIONS
+#else
+#define TORSOR_UNROLL_BY_8 _Pragma("GCC unroll 8")
+#define TORSOR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 /// For a loop with a long body, which unrolled would outgrow a CPU's cache of decoded instructions.
 #if defined(__CUDA_ARCH__)
 #define TORSOR_UNROLL_ON_GPU TORSOR_UNROLL

@@ -17,6 +17,16 @@ struct RowLayout {
   Index extent[max_rank] = {0, 1, 1};
   Index stride[max_rank] = {}; ///< in elements: signed, and zero along a broadcast axis
 
+  /// Rows on two axes, which only inputs of the tiled launch may have: after every `period` rows
+  /// they start anew, `period_stride` further on.
+  Index period = 0;
+  Index period_stride = 0;
+
+  TORSOR_FUNCTION Index row_offset(Index row) const {
+    return period == 0 ? row * stride[0] : row % period * stride[0] + row / period * period_stride;
+  }
+  TORSOR_FUNCTION bool is_broadcast() const { return stride[0] == 0 && period == 0; }
+
   TORSOR_FUNCTION bool given() const { return rank > 0; }
   TORSOR_FUNCTION Index count() const { return extent[0]; }
   TORSOR_FUNCTION Index width() const { return extent[1] * extent[2]; }

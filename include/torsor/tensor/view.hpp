@@ -1,0 +1,65 @@
+#pragma once
+
+#include <torsor/core/detail/kokkos_owner.hpp>
+#include <torsor/tensor/tensor.hpp>
+
+#include <Kokkos_Core.hpp>
+
+/// Between Tensors and Kokkos::Views, without a copy.
+namespace torsor {
+
+namespace detail {
+
+template <class MemorySpace>
+Device device_of() {
+  return Kokkos::SpaceAccessibility<Kokkos::DefaultHostExecutionSpace, MemorySpace>::accessible
+             ? Device::cpu()
+             : Device::cuda();
+}
+
+} // namespace detail
+
+/// Keeps the View's allocation alive. A View of const gives a read-only tensor.
+template <class View>
+Tensor from_view(const View& view,
+                 const Executor& where = detail::device_of<typename View::memory_space>()) {
+  const Device device = detail::device_of<typename View::memory_space>();
+  if (device != where.device()) {
+    detail::fail("from_view: the View is on ", device, ", but the executor on ", where.device());
+  }
+  Dims shape;
+  Dims strides;
+  for (int axis = 0; axis < static_cast<int>(View::rank()); ++axis) {
+    shape.push_back(static_cast<std::int64_t>(view.extent(axis)));
+    strides.push_back(static_cast<std::int64_t>(view.stride(axis)));
+  }
+  return Tensor::wrap(view.data(), DType::of<typename View::non_const_value_type>(), shape, strides,
+                      where, detail::own_until_finalize(view));
+}
+
+/// Such as `as_view<const float**, Kokkos::HostSpace>(t)`. The View owns nothing, so keep the
+/// tensor, and queue work on `t.executor().instance<ExecutionSpace>()`. A View has no negative
+/// strides, so those throw.
+template <class DataType, class Space = Kokkos::DefaultExecutionSpace>
+auto as_view(const Tensor& tensor) {
+  using View = Kokkos::View<DataType, Kokkos::LayoutStride, Space, Kokkos::MemoryUnmanaged>;
+  static_assert(View::rank() == View::rank_dynamic(),
+                "write the type with stars only, as in float**");
+  tensor.assert_shape(Dims::filled(View::rank(), -1));
+  tensor.assert_device(detail::device_of<typename View::memory_space>());
+  if (tensor.is_read_only() && !std::is_const_v<typename View::value_type>) {
+    detail::fail("as_view: the tensor is read-only, so ask for a View of const");
+  }
+  Kokkos::LayoutStride layout;
+  for (int axis = 0; axis < tensor.rank(); ++axis) {
+    if (tensor.stride(axis) < 0 && tensor.shape(axis) > 1) {
+      detail::fail("as_view: the strides ", tensor.strides(),
+                   " are negative. Call contiguous() first");
+    }
+    layout.dimension[axis] = tensor.shape(axis);
+    layout.stride[axis] = std::abs(tensor.stride(axis));
+  }
+  return View(tensor.data<typename View::value_type>(), layout);
+}
+
+} // namespace torsor

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "tensor/spaces.hpp"
+#include "tensor/visit.hpp"
+
+namespace torsor::detail {
+
+/// A tensor whose last `row_rank` axes hold one row.
+struct RowTensor {
+  Tensor tensor;
+  int row_rank;
+
+  Dims leading() const { return tensor.shape().part(0, tensor.rank() - row_rank); }
+  Dims row() const { return tensor.shape().part(tensor.rank() - row_rank, tensor.rank()); }
+};
+
+inline void require_real(std::string_view call, const Tensor& first, const Tensor& tensor) {
+  require_alike(call, first, tensor);
+  if (!tensor.dtype().is_floating()) {
+    fail(call, " needs float32 or float64, but got ", tensor.dtype());
+  }
+}
+
+/// Broadcasts the leading axes, joins those that every tensor steps through evenly, and calls
+/// visit(views) with views that have exactly `axes` of them. Only if more remain, it loops.
+template <class Visit>
+void for_each_slab(const std::vector<RowTensor>& arguments, const Dims& leading, int axes,
+                   const Visit& visit) {
+  std::vector<Tensor> views;
+  views.reserve(arguments.size());
+  for (const RowTensor& argument : arguments) {
+    views.push_back(argument.tensor.expand(leading + argument.row()));
+  }
+  Dims joined;
+  for (int axis = 0, previous = 0; axis < leading.size(); ++axis) {
+    if (leading[axis] == 1) {
+      continue;
+    }
+    const auto is_even = [&](const Tensor& view) {
+      return view.stride(previous) == view.stride(axis) * leading[axis];
+    };
+    if (!joined.empty() && std::ranges::all_of(views, is_even)) {
+      joined[joined.size() - 1] *= leading[axis];
+    } else {
+      joined.push_back(leading[axis]);
+    }
+    previous = axis;
+  }
+  joined = Dims::filled(std::max(axes - joined.size(), 0), 1) + joined;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    views[i] = views[i].view(joined + arguments[i].row());
+  }
+
+  const auto descend = [&](const auto& self, const std::vector<Tensor>& outer, Dims shape) -> void {
+    if (shape.size() == axes) {
+      return visit(outer);
+    }
+    const auto shortest = static_cast<int>(std::ranges::min_element(shape) - shape.begin());
+    const Index extent = shape[shortest];
+    shape.erase(shortest);
+    std::vector<Tensor> inner(outer.size());
+    for (Index i = 0; i < extent; ++i) {
+      std::ranges::transform(outer, inner.begin(),
+                             [&](const Tensor& view) { return view.index_along(shortest, i); });
+      self(self, inner, shape);
+    }
+  };
+  descend(descend, views, joined);
+}
+
+/// Calls job(exec, T{}).
+template <class Job>
+auto visit_real(const Tensor& tensor, const Job& job) {
+  return visit_space(tensor.executor(), [&](const auto& exec) {
+    return visit_floating(tensor.dtype(), [&](auto real) { return job(exec, real); });
+  });
+}
+
+} // namespace torsor::detail

@@ -1,0 +1,108 @@
+#include "tensor/access.hpp"
+
+#include <torsor/tensor/dlpack.hpp>
+
+#include <dlpack/dlpack.h>
+
+namespace torsor {
+
+using detail::fail;
+
+namespace {
+
+DLDataType dlpack_type(DType dtype) {
+  constexpr std::uint8_t codes[] = {kDLBool, kDLInt, kDLUInt, kDLFloat};
+  detail::require_numeric("to_dlpack", dtype);
+  return {codes[static_cast<int>(dtype.kind())], static_cast<std::uint8_t>(8 * dtype.size()), 1};
+}
+
+template <class Managed>
+Managed* exported(const Tensor& tensor) {
+  struct Holder {
+    Tensor tensor;
+    Managed managed{};
+  };
+  const DLDataType type = dlpack_type(tensor.dtype());
+  tensor.executor().fence();
+  auto* const holder = new Holder{tensor};
+  const Tensor& held = holder->tensor;
+  holder->managed.dl_tensor = {
+      .data = held.data(),
+      .device = {held.device().is_cpu() ? kDLCPU : kDLCUDA, held.device().index},
+      .ndim = held.rank(),
+      .dtype = type,
+      .shape = const_cast<std::int64_t*>(held.shape().begin()),
+      .strides = const_cast<std::int64_t*>(held.strides().begin()),
+      .byte_offset = 0};
+  holder->managed.manager_ctx = holder;
+  holder->managed.deleter = [](Managed* self) { delete static_cast<Holder*>(self->manager_ctx); };
+  return &holder->managed;
+}
+
+template <class Managed>
+std::shared_ptr<Managed> owned(Managed* managed) {
+  if (managed == nullptr) {
+    fail("from_dlpack: the pointer is null");
+  }
+  return {managed, [](Managed* self) {
+            if (self->deleter != nullptr) {
+              self->deleter(self);
+            }
+          }};
+}
+
+Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const void> owner) {
+  const auto* const dtype = std::ranges::find_if(numeric_dtypes, [&](DType candidate) {
+    return dlpack_type(candidate).code == given.dtype.code &&
+           dlpack_type(candidate).bits == given.dtype.bits;
+  });
+  if (dtype == std::end(numeric_dtypes) || given.dtype.lanes != 1) {
+    fail("from_dlpack: no dtype has DLPack's code ", +given.dtype.code, " with ", +given.dtype.bits,
+         " bits and ", given.dtype.lanes, " lanes");
+  }
+  const DLDeviceType kind = given.device.device_type;
+  if (kind != kDLCPU && kind != kDLCUDAHost && kind != kDLCUDA) {
+    fail("from_dlpack: DLPack's device type ", static_cast<int>(kind),
+         " is neither the CPU nor CUDA");
+  }
+  const Executor where(kind == kDLCUDA ? Device::cuda(given.device.device_id) : Device::cpu());
+  const Dims shape(std::span(given.shape, given.ndim));
+  const Dims strides(std::span(given.strides, given.strides != nullptr ? given.ndim : 0));
+  void* const data = static_cast<std::byte*>(given.data) + given.byte_offset;
+  return read_only ? Tensor::wrap(static_cast<const void*>(data), *dtype, shape, strides, where,
+                                  std::move(owner))
+                   : Tensor::wrap(data, *dtype, shape, strides, where, std::move(owner));
+}
+
+} // namespace
+
+DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
+  auto* const managed = exported<DLManagedTensorVersioned>(tensor);
+  managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+  managed->flags = tensor.is_read_only() ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  return managed;
+}
+
+DLManagedTensor* to_legacy_dlpack(const Tensor& tensor) {
+  if (tensor.is_read_only()) {
+    fail("to_legacy_dlpack: the tensor is read-only, which only versioned DLPack can say");
+  }
+  return exported<DLManagedTensor>(tensor);
+}
+
+Tensor from_dlpack(DLManagedTensorVersioned* managed) {
+  auto owner = owned(managed);
+  if (managed->version.major != DLPACK_MAJOR_VERSION) {
+    fail("from_dlpack: DLPack ", managed->version.major, " is not supported, only ",
+         DLPACK_MAJOR_VERSION);
+  }
+  return imported(managed->dl_tensor, (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0,
+                  std::move(owner));
+}
+
+Tensor from_dlpack(DLManagedTensor* managed) {
+  auto owner = owned(managed);
+  return imported(managed->dl_tensor, false, std::move(owner));
+}
+
+} // namespace torsor

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/lane_functions.hpp"
+#include "tensor/loop.hpp"
+#include "tensor/visit.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include "tensor/device_loop.hpp"
+#endif
+
+namespace torsor::detail {
+
+/// Marks a function of one float that compilers cannot vectorise, but that takes Lanes.
+struct TakesLanes {};
+
+template <class Function, class Out, class... In>
+struct OnHost {
+  static void run(std::byte* const* arrays, Index count) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      map(count, reinterpret_cast<Out*>(arrays[0]), reinterpret_cast<const In*>(arrays[I + 1])...);
+    }(std::index_sequence_for<In...>{});
+  }
+
+  static void map(Index count, Out* out, const In*... in) {
+    if constexpr (std::is_base_of_v<TakesLanes, Function>) {
+      using S = Lanes<Out>;
+      Index i = 0;
+      for (; i + lane_count<S> <= count; i += lane_count<S>) {
+        store_lanes(Function::apply(load_lanes<S>(in + i)...), out + i);
+      }
+      if (i < count) {
+        Out tail[lane_count<S>] = {};
+        (std::copy(in + i, in + count, tail), ...);
+        map(lane_count<S>, tail, tail);
+        std::copy_n(tail, count - i, out + i);
+      }
+    } else {
+      TORSOR_INDEPENDENT_ITERATIONS
+      for (Index i = 0; i < count; ++i) {
+        out[i] = static_cast<Out>(Function::apply(in[i]...));
+      }
+    }
+  }
+};
+
+/// Out = Function::apply(In...), element by element.
+template <class Function, class Out, class... In>
+ElementKernel element_kernel() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return {OnHost<Function, Out, In...>::run,
+          OnDevice<Function, Out, std::make_integer_sequence<int, sizeof...(In)>, In...>::run};
+#else
+  return {OnHost<Function, Out, In...>::run, nullptr};
+#endif
+}
+
+} // namespace torsor::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tensor/access.hpp"
+
+/// BLAS and LAPACK, or cuBLAS and cuSOLVER on the tensors' stream, for batches of large matrices.
+/// Tensors have rank 3 and hold floats. "By columns" means each matrix is contiguous and
+/// column-major.
+namespace torsor::detail::vendor {
+
+/// c = a b, with c contiguous.
+void multiply(const Tensor& a, const Tensor& b, const Tensor& c);
+
+/// Replaces matrices by columns with their LU factors. Pivots are int32, and count from 1.
+void factor(const Tensor& a, const Tensor& pivots);
+
+/// Replaces right-hand sides by columns with the solutions.
+void solve_factored(const Tensor& lu, const Tensor& pivots, const Tensor& b);
+
+/// All by columns, with at least as many rows as columns in a, which is overwritten. The shape of
+/// u says whether it is full. `failed` is int32, and nonzero where the iteration did not converge.
+void svd(const Tensor& a, const Tensor& u, const Tensor& s, const Tensor& vt, const Tensor& failed);
+
+} // namespace torsor::detail::vendor

@@ -1,0 +1,105 @@
+#include "lie/rows.hpp"
+#include "tensor/naive.hpp"
+
+#include <torsor/dispatch/tensor.hpp>
+
+namespace torsor::test {
+namespace {
+
+TORSOR_TENSOR_SUITE(Geometry);
+
+/// One row of the op at a time, on the host, with gradients summed by hand.
+std::vector<Naive> row_by_row(Group group, Op op, const std::vector<Naive>& inputs,
+                              const std::vector<Shape>& leading, const Shape& whole) {
+  std::vector<Naive> results;
+  for (const ArgumentInfo& output : outputs_of(group, op)) {
+    Shape shape = detail::signature(op).is_backward() ? leading[results.size() + 1] : whole;
+    shape.insert(shape.end(), output.shape.begin(), output.shape.end());
+    results.push_back({float64, shape, Values(detail::element_count(shape))});
+  }
+  for_each_position(whole, [&](const Shape& index) {
+    std::vector<Table> rows;
+    for (const ArgumentInfo& input : inputs_of(group, op)) {
+      const auto first = inputs[rows.size()].values.begin() +
+                         Naive{float64, leading[rows.size()], {}}.position(index) * input.width;
+      rows.push_back({input.width, {first, first + input.width}});
+    }
+    const std::vector<Table> found =
+        outputs<Kokkos::DefaultHostExecutionSpace, double>(group, op, rows);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      const Shape& own = detail::signature(op).is_backward() ? leading[k + 1] : whole;
+      const auto first =
+          results[k].values.begin() + Naive{float64, own, {}}.position(index) * found[k].width;
+      std::transform(found[k].values.begin(), found[k].values.end(), first, first, std::plus());
+    }
+  });
+  return results;
+}
+
+TEST_P(Geometry, EveryLieOpBroadcastsOverLeadingAxes) {
+  for_each_op([&](Group group, Op op) {
+    if (op == Op::identity) {
+      return;
+    }
+    Shape whole(integer(0, 3));
+    std::ranges::generate(whole,
+                          [&] { return chance(3) ? 0 : integer(1, whole.size() == 2 ? 11 : 3); });
+    std::vector<Shape> leading;
+    std::vector<Naive> inputs;
+    std::vector<Tensor> tensors;
+    for (const ArgumentInfo& input : inputs_of(group, op)) {
+      Shape shape = leading.emplace_back(leading.empty() ? whole : shape_within(whole));
+      const Table rows = RandomRows(group).rows(detail::signature(op).arguments[inputs.size()].kind,
+                                                static_cast<int>(detail::element_count(shape)));
+      shape.insert(shape.end(), input.shape.begin(), input.shape.end());
+      tensors.push_back(in_any_layout(
+          inputs.emplace_back(Naive{float64, shape, {rows.values.begin(), rows.values.end()}})));
+    }
+    const std::vector<Tensor> found = lie::apply(group, op, tensors);
+    const std::vector<Naive> expected = row_by_row(group, op, inputs, leading, whole);
+    for (std::size_t k = 0; k < expected.size(); ++k) {
+      EXPECT_TRUE(matches(found[k], expected[k], lie_tolerance<double>, 10));
+    }
+  });
+}
+
+TEST_P(Geometry, APoseForEachCloudOfPoints) {
+  const Tensor poses = lie::identity(Group::SE3, {3, 1}, float32, device);
+  poses.get({ellipsis, 0}) = counting({3, 1}, float32);
+  const Tensor points = counting({1500, 3}, float32);
+  const Tensor moved = lie::act<SE3>(poses, points);
+  EXPECT_TRUE(moved.allclose(points + poses.slice(-1, 0, 3), 0, 0));
+
+  const Tensor ones = Tensor::ones({}, float32, device).expand({1500, 3});
+  const auto [by_pose, by_point] = lie::act_backward<SE3>(ones, poses[0][0], points[0]);
+  EXPECT_TRUE(matches(by_pose, {float32, {6}, {1500, 1500, 1500, -1500, 3000, -1500}}));
+  EXPECT_TRUE(matches(by_point, {float32, {3}, {1500, 1500, 1500}}));
+
+  poses[2] = 0;
+  EXPECT_EQ(lie::validate(Group::SE3, poses).at(0).row, 2);
+  EXPECT_THAT(error_of([&] { lie::log<Sim3>(poses); }), HasSubstr("(..., 8), but has (3, 1, 7)"));
+  EXPECT_THAT(error_of([&] { lie::act<SE3>(poses, points.to(float64)); }),
+              HasSubstr("float32 and float64"));
+  EXPECT_THAT(error_of([&] { lie::exp<SO3>(counting({3})); }), HasSubstr("int64"));
+}
+
+TEST_P(Geometry, BoxOpsBroadcastOverLeadingAxes) {
+  const Tensor cubes =
+      of<double>({{0, 0, 0, 2, 2, 2, 0}, {0, 0, 0, 1, 1, 1, 0}, {9, 0, 0, 1, 1, 1, 0}});
+  const Tensor corners = box::convert(cubes, BoxForm::corners);
+  const Naive iou{float64, {3, 3}, {1, 0.125, 0, 0.125, 1, 0, 0, 0, 1}};
+  EXPECT_TRUE(matches(box::overlap(cubes, corners).iou, iou, 1e-15));
+  EXPECT_TRUE(
+      matches(box::overlap_paired(cubes.unsqueeze(1), corners.view({3, 24})).iou, iou, 1e-15));
+  EXPECT_TRUE(matches(box::overlap(cubes.unsqueeze(1), corners).iou.squeeze(1), iou, 1e-15));
+  EXPECT_TRUE(matches(box::overlap_paired(cubes[0], corners[1]).volume, {float64, {}, {1}}, 1e-15));
+  EXPECT_TRUE(matches(box::volume(corners.slice(0, {.step = -1}).expand({2, 3, 8, 3})),
+                      {float64, {2, 3}, {1, 1, 8, 1, 1, 8}}));
+  EXPECT_EQ(box::overlap(cubes.slice(0, 0, 0), cubes).iou.shape(), (Dims{0, 3}));
+  cubes[1][4] = -1;
+  EXPECT_EQ(box::validate(cubes).at(0).status, BoxStatus::negative_size);
+  EXPECT_THAT(error_of([&] { box::volume(cubes.T()); }), HasSubstr("but have (7, 3)"));
+}
+
+} // namespace
+} // namespace torsor::test
