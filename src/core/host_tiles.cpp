@@ -23,28 +23,18 @@ public:
 
   /// Lanes past the last row repeat it.
   void load(Index top, int count) const {
-    const bool evenly_spaced = array_.period == 0 || top % array_.period + count <= array_.period;
-    const int whole = array_.plain && evenly_spaced ? count / lanes : 0;
-    load_columns(array_.data + array_.row_offset(top), array_.stride[0], array_.field_width, whole,
-                 first_, group_size_);
-
-    const int end = static_cast<int>(divide_up(count, lanes)) * lanes;
-    const T* starts[block_rows];
-    for (int row = whole * lanes; row < end; ++row) {
-      starts[row] = array_.data + array_.row_offset(top + std::min(row, count - 1));
-    }
-    for_each_value(whole * lanes, end, [&](T& lane, int row, int i, int j) {
-      lane = starts[row][i * array_.stride[1] + j * array_.stride[2]];
-    });
+    const int whole = whole_registers(top, count);
+    load_columns(row_start(top), array_.stride[0], array_.field_width, whole, first_, group_size_);
+    for_each_value(top, count, whole * lanes, static_cast<int>(divide_up(count, lanes)) * lanes,
+                   [](T& lane, T value) { lane = value; });
   }
 
   void store(Index top, int count) const {
-    const int whole = array_.plain ? count / lanes : 0;
-    store_columns(first_, group_size_, whole, array_.field_width, &array_(top), array_.stride[0]);
-    for_each_value(whole * lanes, count,
-                   [&](T lane, int row, int i, int j) { array_(top + row, i, j) = lane; });
+    const int whole = whole_registers(top, count);
+    store_columns(first_, group_size_, whole, array_.field_width, row_start(top), array_.stride[0]);
+    for_each_value(top, count, whole * lanes, count, [](T lane, T& value) { value = lane; });
     for (int row = 0; is_padded() && row < count; ++row) {
-      array_(top + row, array_.field_width) = 0;
+      row_start(top + row)[array_.field_width * array_.stride[1]] = 0;
     }
   }
 
@@ -69,12 +59,26 @@ private:
     return reinterpret_cast<T*>(first_ + row / lanes * group_size_ + value)[row % lanes];
   }
 
+  T* row_start(Index row) const { return array_.data + array_.row_offset(row); }
+
+  /// How many registers of these rows can be transposed, rather than moved value by value.
+  int whole_registers(Index top, int count) const {
+    const bool evenly_spaced = array_.period == 0 || top % array_.period + count <= array_.period;
+    return array_.plain && evenly_spaced ? count / lanes : 0;
+  }
+
+  /// Calls visit(lane, value in the array) for a block's rows from `first_row` up to `end_row`.
   template <class Visit>
-  void for_each_value(int first_row, int end_row, const Visit& visit) const {
+  void for_each_value(Index top, int count, int first_row, int end_row, const Visit& visit) const {
+    T* starts[block_rows];
+    for (int row = first_row; row < end_row; ++row) {
+      starts[row] = row_start(top + std::min(row, count - 1));
+    }
     for (int i = 0; first_row < end_row && i < array_.extent[1] - is_padded(); ++i) {
       for (int j = 0; j < array_.extent[2]; ++j) {
         for (int row = first_row; row < end_row; ++row) {
-          visit(lane_of(row, i * array_.field_columns + j), row, i, j);
+          visit(lane_of(row, i * array_.field_columns + j),
+                starts[row][i * array_.stride[1] + j * array_.stride[2]]);
         }
       }
     }

@@ -46,10 +46,11 @@ TORSOR_FUNCTION Complex<Lanes<T>> unit_complex(Lanes<T> angle) {
   const S shifted = angle * S(2 / std::numbers::pi) + S(integer_shift<T>);
   const S quarters = shifted - S(integer_shift<T>);
 
-  // pi / 2 in three pieces, the first two short enough for their products to be exact.
+  // pi / 2 in four pieces, the first three short enough for their products to be exact.
   const S r = angle - quarters * S(by_precision<S>(0x1.92p0F, 0x1.921fb544p0)) -
               quarters * S(by_precision<S>(0x1.fb4p-12F, 0x1.0b4611a6p-34)) -
-              quarters * S(by_precision<S>(0x1.4442d2p-24F, 0x1.3198a2e037073p-69));
+              quarters * S(by_precision<S>(0x1.444p-24F, 0x1.3198a2ep-69)) -
+              quarters * S(by_precision<S>(0x1.68c234p-39F, 0x1.b839a252049c1p-104));
   const S x = -r * r;
   const S sin = r + r * x * factorial_series<3, 2, 9, 17>(x);
   const S cos = S(1) + x * factorial_series<2, 2, 10, 16>(x);

@@ -79,8 +79,8 @@ struct alignas(Count * sizeof(T)) Pack {
   T values[Count];
 };
 
-constexpr int pack_size(int element_size) {
-  return std::min(16 / element_size, 8);
+TORSOR_FUNCTION constexpr int pack_size(int element_size) {
+  return element_size == 1 ? 8 : 16 / element_size;
 }
 
 #endif

@@ -42,10 +42,39 @@ struct SmallSvd {
     failed(batch) =
         KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_USV_Tag{}, scaled, left, values, right,
                                          Vector(memory[4], m), epsilon<T>, 1000 * n);
+    orthonormalise(left.data(), m, 1, m);
+    orthonormalise(right.data(), n, n, 1);
     for_each_entry(m, static_cast<int>(u.extent[2]),
                    [&](int i, int j) { u(batch, i, j) = left(i, j); });
     for_each_entry(n, n, [&](int i, int j) { vt(batch, i, j) = right(i, j); });
     for_each_entry(n, 1, [&](int i, int /*j*/) { s(batch, i) = scale * values(i); });
+  }
+
+  /// Where a matrix is exactly singular, Kokkos Kernels' reflections underflow and skew the vectors
+  /// whose singular values are zero. Those come last, so Gram-Schmidt mends them alone.
+  TORSOR_FUNCTION static void orthonormalise(T* vectors, int size, int vector_stride, int stride) {
+    const auto entry = [=](int vector, int i) -> T& {
+      return vectors[vector * vector_stride + i * stride];
+    };
+    const auto product = [&](int first, int second) {
+      T sum = 0;
+      for (int i = 0; i < size; ++i) {
+        sum += entry(first, i) * entry(second, i);
+      }
+      return sum;
+    };
+    for (int k = 0; k < size; ++k) {
+      for_each_entry(2, k, [&](int /*round*/, int earlier) {
+        const T along = product(k, earlier);
+        for (int i = 0; i < size; ++i) {
+          entry(k, i) -= along * entry(earlier, i);
+        }
+      });
+      const T length = sqrt(product(k, k));
+      for (int i = 0; i < size; ++i) {
+        entry(k, i) /= length;
+      }
+    }
   }
 
   template <class Visit>
