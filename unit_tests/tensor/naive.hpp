@@ -170,7 +170,7 @@ protected:
         memory[std::inner_product(index.begin(), index.end(), strides.begin(), offset)] =
             static_cast<T>(naive.at(index));
       });
-      return Tensor::wrap(memory.data(), naive.dtype, {std::ssize(memory)})
+      return Tensor::wrap(memory.data(), naive.dtype, Dims{std::ssize(memory)})
           .clone()
           .to(device)
           .as_strided(naive.shape, strides, offset);

@@ -74,7 +74,7 @@ public:
   template <class Element>
   Tensor(const std::vector<Element>& values, const Dims& shape, const Executor& where = {});
   template <class Element>
-  explicit Tensor(const std::vector<Element>& values) : Tensor(values, {std::ssize(values)}) {}
+  explicit Tensor(const std::vector<Element>& values) : Tensor(values, Dims{std::ssize(values)}) {}
 
   /// Over memory that is someone else's, read-only if const. Strides count elements, and are
   /// row-major if empty. `owner` is dropped with the last tensor that shares the memory.
@@ -335,9 +335,9 @@ template <class Element>
 Tensor::Tensor(const std::vector<Element>& values, const Dims& shape, const Executor& where) {
   if constexpr (std::is_same_v<Element, bool>) {
     const std::vector<std::uint8_t> bytes(values.begin(), values.end());
-    *this = from_host(bytes.data(), {std::ssize(values)}, bool_, where).view(shape);
+    *this = from_host(bytes.data(), Dims{std::ssize(values)}, bool_, where).view(shape);
   } else {
-    *this = Tensor(values.data(), {std::ssize(values)}, where).view(shape);
+    *this = Tensor(values.data(), Dims{std::ssize(values)}, where).view(shape);
   }
 }
 
