@@ -88,8 +88,8 @@ def microseconds(op: Op, a: Any, b: Any, on_gpu: bool) -> float:
 
 
 def torsor_microseconds(program: str, space: str) -> dict[str, float]:
-    options = [f"--benchmark_filter=tensor/{space}/float32", "--benchmark_min_time=0.1"]
-    report = json.loads(subprocess.check_output([program, *options, "--benchmark_format=json"]))
+    options = [f"--benchmark_filter=tensor/{space}/float32", "--benchmark_format=json"]
+    report = json.loads(subprocess.check_output([program, *options]))
     return {row["name"].split("/")[3]: row["real_time"] for row in report["benchmarks"]}
 
 

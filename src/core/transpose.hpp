@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lanes.hpp"
+#include "core/prefetch.hpp"
 
 #include <torsor/core/detail/shape.hpp>
 
@@ -150,22 +151,14 @@ TORSOR_INLINE inline bool cover_with_squares([[maybe_unused]] int width,
 }
 
 /// Loads, arithmetic and stores take turns, so the processor's own prefetcher falls behind.
-template <class T>
-TORSOR_INLINE inline void prefetch_ahead_of(const T* rows, int width) {
-  constexpr int line = 64;
-  const auto ahead = reinterpret_cast<std::uintptr_t>(rows) + 2048;
-  for (int byte = 0; byte < width * vector_bytes; byte += line) {
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(ahead + byte)); // NOLINT(performance-no-int-to-ptr)
-  }
-}
+inline constexpr int prefetch_distance = 2048;
 
 /// Fills `groups` groups of `width` registers, which start `group_size` registers apart.
 template <class T>
 void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* columns,
                   int group_size) {
   for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
-    prefetch_ahead_of(rows, width);
+    prefetch(rows, prefetch_distance, Index{width} * vector_bytes);
     const auto load = [&](auto squares, auto count, int k) TORSOR_INLINE {
       squares.template load<decltype(count)::value>(rows + k, pitch, columns + k);
     };
@@ -185,7 +178,7 @@ template <class T>
 void store_columns(const Lanes<T>* columns, int group_size, int groups, int width, T* rows,
                    Index pitch) {
   for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
-    prefetch_ahead_of(rows, width);
+    prefetch(rows, prefetch_distance, Index{width} * vector_bytes);
     const auto store = [&](auto squares, auto count, int k) TORSOR_INLINE {
       squares.template store<decltype(count)::value>(columns + k, rows + k, pitch);
     };

@@ -1,3 +1,4 @@
+#include "core/prefetch.hpp"
 #include "tensor/folds.hpp"
 #include "tensor/spaces.hpp"
 #include "tensor/visit.hpp"
@@ -57,6 +58,9 @@ struct Folding {
   static void take_each(Accumulator* __restrict sums, const T* values, Index count, Index stride,
                         Index first, Index index_step, const Pass& pass) {
     if (stride == 1) {
+      // The folded axis either runs along these values, or leads to the next row of them.
+      const Index ahead = index_step == 1 ? 2048 : 2 * pass.stride * Index{sizeof(T)};
+      prefetch(values, ahead, count * sizeof(T));
       for (Index i = 0; i < count; ++i) {
         take(sums[i], values[i], first + i * index_step, pass);
       }

@@ -128,8 +128,9 @@ struct GeneralLu {
     const Kokkos::View<int*, Anywhere, Kokkos::MemoryUnmanaged> order(pivots.data + batch * size,
                                                                       size);
     if (!by_vendor && size > 0) {
-      SerialGetrf<Algo::Getrf::Unblocked>::invoke(factors, order);
-      for (Index column = 0; column < results.x.extent[2]; ++column) {
+      // On a GPU it stops at a zero pivot, and leaves the later ones unset.
+      const bool regular = SerialGetrf<Algo::Getrf::Unblocked>::invoke(factors, order) == 0;
+      for (Index column = 0; regular && column < results.x.extent[2]; ++column) {
         const Kokkos::View<T*, Anywhere, Kokkos::MemoryUnmanaged> x(&results.x(batch, 0, column),
                                                                     size);
         SerialGetrs<Trans::NoTranspose, Algo::Getrs::Unblocked>::invoke(factors, order, x);

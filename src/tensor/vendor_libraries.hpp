@@ -99,8 +99,12 @@ struct CudaHandles {
     const auto [entry, is_new] = all.try_emplace(stream);
     if (is_new) {
       Kokkos::push_finalize_hook([&handles = entry->second] {
-        cublasDestroy(handles.blas);
-        cusolverDnDestroy(handles.solver);
+        if (handles.blas != nullptr) {
+          cublasDestroy(handles.blas);
+        }
+        if (handles.solver != nullptr) {
+          cusolverDnDestroy(handles.solver);
+        }
       });
     }
     return entry->second;

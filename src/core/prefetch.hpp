@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace torsor::detail {
+
+/// Asks the host's cache for `bytes` that start `ahead` bytes after `from`. They need not exist.
+inline void prefetch(const void* from, std::int64_t ahead, std::int64_t bytes) {
+  constexpr int line = 64;
+  const std::intptr_t start = reinterpret_cast<std::intptr_t>(from) + ahead;
+  for (std::intptr_t address = start; address < start + bytes; address += line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address)); // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
+} // namespace torsor::detail
