@@ -46,7 +46,8 @@ def cases(on_gpu: bool) -> dict[str, Case]:
         table[name] = shared(square, square, binary_method(name))
     for name in ("maximum", "minimum"):
         table[name] = square, square, binary_method(name), None
-    for name in "sqrt sin cos exp neg abs logical_not isfinite sum mean prod min max argmax".split():
+    unary = "sqrt sin cos exp neg abs logical_not isfinite sum mean prod min max argmax"
+    for name in unary.split():
         table[name] = shared(square, (), method(name))
     for name in ("log", "all", "any", "norm"):
         table[name] = square, (), method(name), None
@@ -106,7 +107,9 @@ def main(program: str, device: str) -> None:
             a += 4 * torch.eye(3, device=device)
         times = [microseconds(torch_op, a, b, on_gpu)]
         if open3d and open3d_op:
-            times.append(microseconds(open3d_op, open3d.Tensor(a.numpy()), open3d.Tensor(b.numpy()), False))
+            times.append(
+                microseconds(open3d_op, open3d.Tensor(a.numpy()), open3d.Tensor(b.numpy()), False)
+            )
         print(f"{name:20} {ours[name]:10.0f}", *(f"{t / ours[name]:10.2f}" for t in times))
     if not on_gpu:
         three = np.ones(3, np.float32)
