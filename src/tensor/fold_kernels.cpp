@@ -97,7 +97,7 @@ void run_pass(const Executor& executor, const FoldKernel& kernel, const Pass& pa
           : task_columns;
   const Index blocks = divide_up(width, columns);
   for_each_host_task(
-      label, executor, pass.kept_count / width * blocks * pass.parts, [&](Index task) {
+      fold_label, executor, pass.kept_count / width * blocks * pass.parts, [&](Index task) {
         const Index column = task % blocks * columns;
         const Index first = task / blocks % pass.parts * steps;
         const auto [input_offset, output_offset] =
