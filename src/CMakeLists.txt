@@ -1,6 +1,7 @@
 configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/torsor/core/config.hpp")
 
-add_library(torsor
+# The part of the library that the program uses, so that it can be built without the rest.
+add_library(torsor_objects OBJECT
   core/host_tiles.cpp
   core/pool.cpp
   core/row_layout.cpp
@@ -20,36 +21,39 @@ add_library(torsor
   tensor/copy_kernels.cpp
   tensor/creation.cpp
   tensor/device_loop.cpp
-  tensor/dlpack.cpp
   tensor/dtype.cpp
   tensor/elementwise.cpp
   tensor/executor.cpp
   tensor/fold_kernels.cpp
   tensor/host_loop.cpp
   tensor/index_kernels.cpp
-  tensor/indexing.cpp
   tensor/loop.cpp
-  tensor/print.cpp
-  tensor/products.cpp
   tensor/reductions.cpp
-  tensor/solvers.cpp
   tensor/storage.cpp
-  tensor/svd.cpp
   tensor/unary_kernels.cpp
-  tensor/vendor.cpp
   tensor/views.cpp
   dispatch/names.cpp
   dispatch/tensor.cpp)
+add_library(torsor $<TARGET_OBJECTS:torsor_objects>
+  tensor/dlpack.cpp
+  tensor/indexing.cpp
+  tensor/print.cpp
+  tensor/products.cpp
+  tensor/solvers.cpp
+  tensor/svd.cpp
+  tensor/vendor.cpp)
 add_library(Torsor::torsor ALIAS torsor)
-torsor_set_compile_options(torsor)
-set_target_properties(torsor PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(torsor
-  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-         "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-  PRIVATE .)
-target_link_libraries(torsor
-  PUBLIC Kokkos::kokkos
-  PRIVATE Kokkos::kokkoskernels dlpack::dlpack LAPACK::LAPACK)
+
+foreach(target torsor_objects torsor)
+  torsor_set_compile_options(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target}
+    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+           "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+    PRIVATE .)
+  target_link_libraries(${target} PUBLIC Kokkos::kokkos)
+endforeach()
+target_link_libraries(torsor PRIVATE Kokkos::kokkoskernels dlpack::dlpack LAPACK::LAPACK)
 if(Kokkos_ENABLE_CUDA)
   target_link_libraries(torsor PRIVATE CUDA::cublas CUDA::cusolver)
 endif()
@@ -85,4 +89,4 @@ target_link_libraries(torsor_arguments PRIVATE torsor_io CLI11::CLI11)
 add_executable(torsor_program cli/info.cpp cli/iou.cpp cli/lie.cpp)
 torsor_set_compile_options(torsor_program)
 set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
-target_link_libraries(torsor_program PRIVATE torsor_arguments torsor_io Torsor::torsor)
+target_link_libraries(torsor_program PRIVATE torsor_arguments torsor_io torsor_objects)

@@ -31,7 +31,7 @@ struct TensorAccess {
   static Tensor make(std::shared_ptr<Storage> storage, void* data, DType dtype, const Dims& shape,
                      const Dims& strides, bool read_only = false);
 
-  /// Unchecked. The offset counts elements of `dtype`.
+  /// Unchecked. The offset counts elements.
   static Tensor restrided(const Tensor& tensor, const Dims& shape, const Dims& strides,
                           Index offset = 0);
   static Tensor retyped(Tensor tensor, DType dtype) {
@@ -91,9 +91,9 @@ private:
   std::vector<Executor> others_;
 };
 
-/// These three are the tensor's only uses of the pool and of deep_copy.
 std::shared_ptr<void> allocate_on(const Executor& where, std::size_t bytes);
-/// Waits for the copy.
+
+/// These two wait for the copy.
 void copy_to_device(const Executor& where, void* to, const void* from, std::size_t bytes);
 void copy_to_host(const Executor& where, void* to, const void* from, std::size_t bytes);
 

@@ -69,8 +69,9 @@ private:
     const Index advance = row.index_step == 1 ? row.width : 1;
     std::fill_n(sums, row.width, Fold::identity());
 
-    // One core reads four streams faster than one.
-    const Index quarter = row.stride == 1 ? count / 4 / advance * advance : 0;
+    // One core reads four streams faster than one. But a contest among them would be unpredictable.
+    const bool in_streams = row.stride == 1 && std::is_arithmetic_v<Accumulator>;
+    const Index quarter = in_streams ? count / 4 / advance * advance : 0;
     for (Index step = 0; step < quarter; step += advance) {
       for (Index part = 0; part < 4; ++part) {
         prefetch(start + (step + part * quarter) * pass.stride,

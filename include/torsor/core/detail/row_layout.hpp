@@ -17,7 +17,7 @@ struct RowLayout {
   Index extent[max_rank] = {0, 1, 1};
   Index stride[max_rank] = {}; ///< in elements: signed, and zero along a broadcast axis
 
-  /// Rows on two axes, which only inputs of the tiled launch may have: after every `period` rows
+  /// Rows on two axes, which only operands of the tiled launch may have: after every `period` rows
   /// they start anew, `period_stride` further on.
   Index period = 0;
   Index period_stride = 0;
