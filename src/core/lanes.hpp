@@ -47,17 +47,19 @@ struct VectorTypes;
 template <>
 struct VectorTypes<float> {
   using Values = float __attribute__((vector_size(vector_bytes)));
-  using Bits = std::int32_t __attribute__((vector_size(vector_bytes)));
+  using Bits = std::uint32_t __attribute__((vector_size(vector_bytes)));
+  using Truths = std::int32_t __attribute__((vector_size(vector_bytes)));
 };
 template <>
 struct VectorTypes<double> {
   using Values = double __attribute__((vector_size(vector_bytes)));
-  using Bits = std::int64_t __attribute__((vector_size(vector_bytes)));
+  using Bits = std::uint64_t __attribute__((vector_size(vector_bytes)));
+  using Truths = std::int64_t __attribute__((vector_size(vector_bytes)));
 };
 
 template <class T>
 struct LaneMask {
-  typename VectorTypes<T>::Bits bits;
+  typename VectorTypes<T>::Truths bits;
 
   TORSOR_FUNCTION friend LaneMask operator|(LaneMask a, LaneMask b) { return {a.bits | b.bits}; }
   TORSOR_FUNCTION friend LaneMask operator&(LaneMask a, LaneMask b) { return {a.bits & b.bits}; }
