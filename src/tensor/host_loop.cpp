@@ -1,3 +1,4 @@
+#include "core/prefetch.hpp"
 #include "tensor/loop.hpp"
 #include "tensor/spaces.hpp"
 
@@ -60,14 +61,26 @@ void copy_patch(Patch to, Patch from, const Patch& array, Index rows, Index colu
                : copy_words<std::uint64_t>)(to, from, rows, columns);
 }
 
+/// A tile's runs are too short for the processor to see them coming.
+void prefetch_tile(const Patch& array, Index rows, Index columns, int size) {
+  const bool by_columns = array.row_stride == 1;
+  if (by_columns || array.column_stride == 1) {
+    for (Index i = 0; i < (by_columns ? columns : rows); ++i) {
+      prefetch(array.data, i * (by_columns ? array.column_stride : array.row_stride) * size,
+               (by_columns ? rows : columns) * size);
+    }
+  }
+}
+
 /// Cuts a loop into blocks of rows and columns. An operand whose part of a block has gaps passes
 /// through a buffer, so that kernels see only plain arrays.
 class HostLoop {
 public:
   HostLoop(const Loop& loop, const ElementKernel& kernel) : loop_(loop), kernel_(kernel) {
     row_axis_ = loop.transposed_axis();
-    columns_ = std::min(loop.extents[0], row_axis_ > 0 ? block_size / tile_side : block_size);
-    if (row_axis_ == 0 && loop.rank > 1) {
+    tiled_ = row_axis_ > 0;
+    columns_ = std::min(loop.extents[0], tiled_ ? block_size / tile_side : block_size);
+    if (!tiled_ && loop.rank > 1) {
       const bool small = loop.extents[0] * loop.extents[1] < block_size / 16;
       row_axis_ =
           small ? static_cast<int>(std::max_element(loop.extents + 1, loop.extents + loop.rank) -
@@ -121,6 +134,9 @@ private:
               ? operand.data + offset * operand.size
               : const_cast<std::byte*>(reinterpret_cast<const std::byte*>(&operand.bits));
       arrays[i] = {start, rows == 1 ? columns : operand.strides[row_axis_], operand.strides[0]};
+      if (tiled_) {
+        prefetch_tile(arrays[i], rows, columns, operand.size);
+      }
       const bool direct =
           arrays[i].column_stride == 1 && (row_by_row || arrays[i].row_stride == columns);
       seen[i] = direct ? arrays[i] : Patch{buffers[i].bytes, columns, 1};
@@ -146,6 +162,7 @@ private:
   const Loop& loop_;
   const ElementKernel& kernel_;
   int row_axis_; ///< 0 for none
+  bool tiled_;
   Index rows_, columns_;
   Index blocks_along_[Dims::capacity];
   Index blocks_ = 1;

@@ -80,7 +80,7 @@ inline Values values_of(const Tensor& tensor) {
   return tensor.dtype() == bool_ ? read(bool{}) : detail::visit_number(tensor.dtype(), read);
 }
 
-/// `tolerance` is relative to each value, or to 1 if `floor` is set.
+/// `tolerance` is relative to each value, or to `floor` if that is greater.
 inline testing::AssertionResult matches(const Tensor& found, const Naive& expected,
                                         double tolerance = 0, double floor = 0) {
   if (found.dtype() != expected.dtype || found.shape() != Dims(expected.shape)) {
@@ -126,8 +126,8 @@ protected:
   }
 
   /// One that broadcasts to it.
-  Shape shape_within(Shape shape) {
-    shape.erase(shape.begin(), shape.begin() + (chance(30) ? integer(0, std::ssize(shape)) : 0));
+  Shape shape_within(const Shape& whole) {
+    Shape shape(whole.begin() + (chance(30) ? integer(0, std::ssize(whole)) : 0), whole.end());
     std::ranges::for_each(shape, [&](Index& extent) { extent = chance(20) ? 1 : extent; });
     return shape;
   }
