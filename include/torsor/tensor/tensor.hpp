@@ -89,6 +89,7 @@ public:
   /// @{
 
   Tensor(const Tensor&) = default;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the default shape is within the greatest rank
   Tensor(Tensor&& other) noexcept { swap(other); }
   ~Tensor() = default;
   Tensor& operator=(Tensor other) & noexcept {
