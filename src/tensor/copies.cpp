@@ -11,10 +11,10 @@ Index word_size(const Tensor& tensor) {
 }
 
 Tensor as_words(const Tensor& tensor, Index word_size) {
-  const Tensor words = TensorAccess::retyped(tensor, word_size == 1   ? uint8
-                                                     : word_size == 2 ? uint16
-                                                     : word_size == 4 ? uint32
-                                                                      : uint64);
+  Tensor words = TensorAccess::retyped(tensor, word_size == 1   ? uint8
+                                               : word_size == 2 ? uint16
+                                               : word_size == 4 ? uint32
+                                                                : uint64);
   if (tensor.dtype().kind() != DType::Kind::object) {
     return words;
   }
@@ -78,6 +78,7 @@ void refuse_if_gathered(bool gathered) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copy_from allows any overlap
 void Tensor::operator=(const Tensor& values) && {
   refuse_if_gathered(gathered_);
   detail::require_same_device("assignment", *this, values);

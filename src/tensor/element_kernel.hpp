@@ -37,6 +37,7 @@ struct OnHost {
     } else {
       TORSOR_INDEPENDENT_ITERATIONS
       for (Index i = 0; i < count; ++i) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number
         out[i] = static_cast<Out>(Function::apply(in[i]...));
       }
     }

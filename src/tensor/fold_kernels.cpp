@@ -67,7 +67,8 @@ FoldKernel fold_kernel(Reduction reduction, DType dtype) {
 void divide_pass([[maybe_unused]] const Executor& executor,
                  [[maybe_unused]] const FoldKernel& kernel, Pass& pass) {
   pass.lanes = 1;
-  pass.parts = std::max<Index>(divide_up(pass.length, steps_per_part(pass)), 1);
+  pass.steps = steps_per_part(pass);
+  pass.parts = std::max<Index>(divide_up(pass.length, pass.steps), 1);
 #ifdef KOKKOS_ENABLE_CUDA
   if (!executor.device().is_cpu()) {
     const Index loads = pass.stride == 1 ? pass.length / pack_size(kernel.input_size) : pass.length;
@@ -89,7 +90,7 @@ void run_pass(const Executor& executor, const FoldKernel& kernel, const Pass& pa
   if (!executor.device().is_cpu()) {
     return kernel.on_device(executor, pass);
   }
-  const Index steps = steps_per_part(pass);
+  const Index steps = pass.steps;
   const Index width = pass.kept[0].extent;
   const Index columns =
       pass.along_memory

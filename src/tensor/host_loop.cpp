@@ -108,7 +108,7 @@ public:
 private:
   struct Buffer {
     alignas(64) std::byte bytes[block_size * sizeof(std::uint64_t)];
-    std::tuple<const std::byte*, Index, Index> holds{}; ///< a broadcast input is fetched only once
+    std::tuple<const std::byte*, Index, Index> holds; ///< a broadcast input is fetched only once
   };
 
   Index step_along(int axis) const { return axis == 0 ? columns_ : axis == row_axis_ ? rows_ : 1; }

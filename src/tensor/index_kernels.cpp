@@ -80,7 +80,7 @@ Tensor true_positions(const Tensor& mask) {
 }
 
 void keep_last_of_each(const Tensor& offsets) {
-  const int bits = std::bit_width<std::uint64_t>(offsets.size() + offsets.size() / 2);
+  const int bits = 64 - std::countl_zero<std::uint64_t>(offsets.size() + offsets.size() / 2);
   const Tensor table = Tensor::full({Index{2} << bits}, skipped_write, int64, offsets.executor());
   for (const bool filled : {false, true}) {
     for_each_index_on("torsor::tensor::last_writers", offsets.executor(), offsets.size(),

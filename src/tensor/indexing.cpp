@@ -75,11 +75,11 @@ public:
     }
   }
 
-  bool is_view() const { return !offsets_; }
+  bool is_view() const { return is_view_; }
   const Tensor& view() const { return view_; }
 
   Dims shape() const {
-    return view_.shape().part(0, position_) + offsets().shape() +
+    return view_.shape().part(0, position_) + offsets_.shape() +
            view_.shape().part(position_, view_.rank());
   }
 
@@ -92,7 +92,7 @@ public:
 
   void scatter(const Tensor& values) const {
     if (may_repeat_) {
-      keep_last_of_each(offsets());
+      keep_last_of_each(offsets_);
     }
     const Tensor words =
         as_words(values.expand(shape()), std::min(word_size(view_), word_size(values)));
@@ -103,10 +103,6 @@ public:
   }
 
 private:
-  const Tensor& offsets() const {
-    return offsets_.value();
-  } // NOLINT(bugprone-unchecked-optional-access)
-
   void pick(const Key& key, int axis, int whole_axis) {
     const Tensor* const tensor = tensor_in(key);
     if (tensor == nullptr) {
@@ -138,7 +134,7 @@ private:
   /// Takes an axis out of the view and into the offsets, which count bytes.
   void move_along(int axis, const Tensor& indices) {
     const Tensor bytes = indices * (view_.stride(axis) * view_.dtype().size());
-    offsets_ = offsets_ ? *offsets_ + bytes : bytes;
+    offsets_ = std::exchange(is_view_, false) ? bytes : offsets_ + bytes;
     Dims shape = view_.shape();
     Dims strides = view_.strides();
     shape.erase(axis);
@@ -158,14 +154,15 @@ private:
           progression(source.shape(axis), 0, source.stride(axis) * words.dtype().size(), where);
     }
     const Dims after = source.shape().part(position_, source.rank());
-    return {addresses.view(source.shape().part(0, position_) + Dims::filled(offsets().rank(), 1) +
+    return {addresses.view(source.shape().part(0, position_) + Dims::filled(offsets_.rank(), 1) +
                            after),
-            offsets().view(offsets().shape() + Dims::filled(after.size(), 1))};
+            offsets_.view(offsets_.shape() + Dims::filled(after.size(), 1))};
   }
 
   Tensor view_;
-  std::optional<Tensor> offsets_;
-  int position_ = 0; ///< of the offsets' axes among the view's
+  Tensor offsets_;
+  bool is_view_ = true; ///< no key is a tensor, so there are no offsets
+  int position_ = 0;    ///< of the offsets' axes among the view's
   bool may_repeat_ = false;
 };
 

@@ -22,6 +22,7 @@ struct Pass {
   bool along_memory; ///< the folded axis is closer packed than any kept one
   Index parts = 1;   ///< partial results left of each fold
   int lanes = 1;     ///< GPU threads that share a part
+  Index steps = 0;   ///< along the folded axis in each part, on the host
   Index part_stride = 0;
   bool is_last = false;    ///< writes results, not accumulators
   double divisor = 1;      ///< of a floating-point sum
@@ -41,7 +42,7 @@ struct FoldKernel {
 
 FoldKernel fold_kernel(Reduction reduction, DType dtype);
 
-/// Sets `parts` and `lanes`.
+/// Sets `parts`, `lanes` and `steps`.
 void divide_pass(const Executor& executor, const FoldKernel& kernel, Pass& pass);
 void run_pass(const Executor& executor, const FoldKernel& kernel, const Pass& pass);
 

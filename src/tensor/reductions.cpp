@@ -8,7 +8,7 @@ using Axis = Pass::Axis;
 
 /// Sorts by input stride, and joins neighbours that both arrays step through evenly.
 std::vector<Axis> simplified(std::vector<Axis> axes) {
-  std::ranges::stable_sort(axes, {}, [](const Axis& axis) { return std::abs(axis.input_stride); });
+  std::ranges::sort(axes, {}, [](const Axis& axis) { return std::abs(axis.input_stride); });
   std::vector<Axis> joined;
   for (const Axis& axis : axes) {
     if (axis.extent == 1) {

@@ -8,6 +8,7 @@
 #include <Kokkos_Macros.hpp>
 
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <random>
 
@@ -26,8 +27,11 @@ void for_each_position(const Shape& shape, const Visit& visit) {
   Shape index(shape.size());
   for (Index remaining = detail::element_count(shape); remaining > 0; --remaining) {
     visit(index);
-    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
-      index[axis] = 0;
+    for (Index axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+      index[axis] = (index[axis] + 1) % shape[axis];
+      if (index[axis] != 0) {
+        break;
+      }
     }
   }
 }
@@ -139,7 +143,13 @@ protected:
         return integer(0, 1);
       }
       if (dtype.is_floating()) {
-        constexpr Value extremes[] = {NAN, INFINITY, -INFINITY, -0.0, 1e30, -1e-30, 5000.5};
+        constexpr double extremes[] = {std::numeric_limits<double>::quiet_NaN(),
+                                       HUGE_VAL,
+                                       -HUGE_VAL,
+                                       -0.0,
+                                       1e30,
+                                       -1e-30,
+                                       5000.5};
         return rounded(chance(special) ? extremes[integer(0, 6)] : integer(-40, 40) / 7.0L, dtype);
       }
       const std::uint64_t sign = std::uint64_t{1} << (8 * dtype.size() - 1);

@@ -120,6 +120,10 @@ TEST_P(Reductions, OverAxesLongEnoughForSeveralPasses) {
   }
 }
 
+TEST_P(Reductions, CoverALongAxisWhenTheOtherFoldedOneJoinsTheKeptOnes) {
+  EXPECT_EQ(values_of(Tensor::ones({5000, 3, 4}, int32, device).sum({0, 2})), Values(3, 20'000));
+}
+
 TEST_P(Reductions, GiveNumPysAnswersWhereOpen3DDoesNot) {
   EXPECT_EQ(Tensor::ones({20'000'000}, float32, device).sum().item<float>(), 2e7F);
   EXPECT_EQ(of<std::uint8_t>({200, 100}).sum().item<std::uint64_t>(), 300U);
