@@ -117,9 +117,10 @@ TEST_P(Elementwise, UnaryOps) {
       const DType real = op > UnaryOp::log || dtype.is_floating() ? dtype
                          : dtype.size() <= 2                      ? float32
                                                                   : float64;
-      Naive expected = Naive::of(
-          op >= UnaryOp::logical_not ? bool_ : real, a.shape,
-          [&, op = op](const Shape& i) { return naive_unary(op, rounded(a.at(i), real), real); });
+      Naive expected = Naive::of(op >= UnaryOp::logical_not ? bool_ : real, a.shape,
+                                 [&, which = op](const Shape& i) {
+                                   return naive_unary(which, rounded(a.at(i), real), real);
+                                 });
       const Tensor x = in_any_layout(a);
       EXPECT_TRUE(matches((x.*fresh)(), expected, 2 * epsilon_of(real), 1e-37))
           << static_cast<int>(op);
@@ -144,8 +145,9 @@ TEST_P(Elementwise, ElementaryFunctionsAreWithinThreeUlpAcrossTheirRange) {
                                     {UnaryOp::cos, cos(x)},
                                     {UnaryOp::exp, exp(x)},
                                     {UnaryOp::log, log(x)}}) {
-      const Naive expected = Naive::of(
-          dtype, a.shape, [&, op = op](const Shape& i) { return naive_unary(op, a.at(i), dtype); });
+      const Naive expected = Naive::of(dtype, a.shape, [&, which = op](const Shape& i) {
+        return naive_unary(which, a.at(i), dtype);
+      });
       EXPECT_TRUE(
           matches(found, expected, 3 * epsilon_of(dtype), dtype == float32 ? 2e-38 : 3e-308))
           << static_cast<int>(op);
@@ -187,10 +189,10 @@ TEST_P(Elementwise, LargeTransposedAndBroadcastOperands) {
   for (const auto& [rows, columns] : {std::pair(301, 515), {70'001, 3}, {2, 70'001}, {128, 1024}}) {
     const Tensor sum = counting({rows, columns}, float32) + counting({columns, rows}, float32).T() +
                        counting({columns}, float32);
-    EXPECT_TRUE(matches(
-        sum, Naive::of(float32, {rows, columns}, [rows = rows, columns = columns](const Shape& i) {
-          return i[0] * columns + i[1] + i[1] * rows + i[0] + i[1];
-        })));
+    EXPECT_TRUE(
+        matches(sum, Naive::of(float32, {rows, columns}, [m = rows, n = columns](const Shape& i) {
+                  return i[0] * n + i[1] + i[1] * m + i[0] + i[1];
+                })));
   }
 }
 
@@ -214,8 +216,8 @@ TEST_P(Elementwise, OperatorsReadAsTheyShould) {
 }
 
 TEST_P(Elementwise, IsCloseFollowsNumPy) {
-  const Tensor a = of<double>({1, 1, INFINITY, INFINITY, NAN, 1e-9, 1});
-  const Tensor b = of<double>({1.000009, 1.00002, INFINITY, -INFINITY, NAN, 0, INFINITY});
+  const Tensor a = of<double>({1, 1, HUGE_VAL, HUGE_VAL, std::nan(""), 1e-9, 1});
+  const Tensor b = of<double>({1.000009, 1.00002, HUGE_VAL, -HUGE_VAL, std::nan(""), 0, HUGE_VAL});
   EXPECT_EQ(values_of(a.isclose(b)), (Values{1, 0, 1, 0, 0, 1, 0}));
   EXPECT_FALSE(a.allclose(a));
   EXPECT_TRUE(a.allclose(a, 0, 0, true));

@@ -50,7 +50,7 @@ void expect_all_reductions(const Naive& a, const Tensor& x, const Shape& axes) {
   const Value largest = a.values.empty() ? 0 : std::abs(std::ranges::max(a.values, {}, [](Value v) {
     return std::isfinite(v) ? std::abs(v) : 0;
   }));
-  const double floor = static_cast<double>(largest);
+  const auto floor = static_cast<double>(largest);
 
   EXPECT_TRUE(matches(x.sum(over, true), reduced(a, axes, wide, total(std::plus(), 0)),
                       8 * epsilon_of(wide), floor * std::sqrt(count)));
