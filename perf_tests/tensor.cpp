@@ -15,11 +15,19 @@ struct TensorOps {
 
   using Op = std::function<Tensor(const Tensor&, const Tensor&)>;
 
+  struct Fill {
+    T* values;
+    std::uint64_t seed;
+
+    KOKKOS_FUNCTION void operator()(int i) const { values[i] = 1 + noise<T>((seed << 32) + i) / 2; }
+  };
+
   /// In [0.5, 1.5].
-  static Tensor any_values(const Dims& shape, double seed) {
-    const Tensor phase =
-        Tensor::arange(0, detail::element_count(shape), 1, float64, Space()) + seed;
-    return ((phase * phase).sin() / 2 + 1).to(DType::of<T>()).view(shape);
+  static Tensor any_values(const Dims& shape, std::uint64_t seed) {
+    Tensor values = Tensor::empty(shape, DType::of<T>(), Space());
+    Kokkos::parallel_for(Kokkos::RangePolicy<Space>(0, values.size()),
+                         Fill{values.data<T>(), seed});
+    return values;
   }
 
   static void add_op(const std::string& name, const Dims& first, const Dims& second, const Op& op) {

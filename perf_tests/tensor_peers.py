@@ -1,6 +1,6 @@
 """Times the float32 tensor benchmarks, and the same expressions in PyTorch, Open3D and NumPy.
 
-Usage: python perf_tests/tensor_peers.py build/bin/torsor_perf_tests cpu|cuda
+Usage: python perf_tests/tensor_peers.py build/bin/torsor_perf_tests cpu|cuda [NAME...]
 """
 
 import importlib.util
@@ -11,6 +11,7 @@ import sys
 import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,33 +89,42 @@ def microseconds(op: Op, a: Any, b: Any, on_gpu: bool) -> float:
     return 1e6 * (time.perf_counter() - start) / calls
 
 
-def torsor_microseconds(program: str, space: str) -> dict[str, float]:
-    options = [f"--benchmark_filter=tensor/{space}/float32", "--benchmark_format=json"]
-    report = json.loads(subprocess.check_output([program, *options]))
-    return {row["name"].split("/")[3]: row["real_time"] for row in report["benchmarks"]}
+def torsor_microseconds(program: str, name: str, on_gpu: bool) -> float:
+    path = f"tensor/{'Cuda' if on_gpu else 'OpenMP'}/float32/{name}/"
+    options = [f"--benchmark_filter={path}", "--benchmark_format=json"]
+    return float(
+        json.loads(subprocess.check_output([program, *options]))["benchmarks"][0]["real_time"]
+    )
 
 
-def main(program: str, device: str) -> None:
+def main(program: str, device: str, *names: str) -> None:
     on_gpu = device == "cuda"
     open3d = None
     if not on_gpu and importlib.util.find_spec("open3d"):
         open3d = importlib.import_module("open3d.core")
-    ours = torsor_microseconds(program, "Cuda" if on_gpu else "OpenMP")
+    table = cases(on_gpu)
     print(f"{'':20} {'Torsor, us':>10} {'x PyTorch':>10} {'x Open3D':>10}")
-    for name, (first, second, torch_op, open3d_op) in cases(on_gpu).items():
+    for name in names or table:
+        first, second, torch_op, open3d_op = table[name]
         a, b = (torch.rand(shape, device=device) + 0.5 for shape in (first, second))
         if len(first) == 3:
             a += 4 * torch.eye(3, device=device)
-        times = [microseconds(torch_op, a, b, on_gpu)]
+        timers = [
+            partial(torsor_microseconds, program, name, on_gpu),
+            partial(microseconds, torch_op, a, b, on_gpu),
+        ]
         if open3d and open3d_op:
-            times.append(
-                microseconds(open3d_op, open3d.Tensor(a.numpy()), open3d.Tensor(b.numpy()), False)
-            )
-        print(f"{name:20} {ours[name]:10.0f}", *(f"{t / ours[name]:10.2f}" for t in times))
+            operands = (open3d.Tensor(tensor.numpy()) for tensor in (a, b))
+            timers.append(partial(microseconds, open3d_op, *operands, on_gpu=False))
+        # Taking turns evens out what else a shared processor is doing.
+        rounds = [[timer() for timer in timers] for _ in range(1 if on_gpu else 5)]
+        ours, *peers = np.median(rounds, axis=0)
+        print(f"{name:20} {ours:10.0f}", *(f"{t / ours:10.2f}" for t in peers), flush=True)
     if not on_gpu:
         three = np.ones(3, np.float32)
         numpy = min(timeit.repeat("a + a", globals={"a": three}, number=100_000)) * 1e4
-        print(f"add_three: Torsor {1e3 * ours['add_three']:.0f} ns, NumPy {numpy:.0f} ns")
+        ours = 1e3 * torsor_microseconds(program, "add_three", on_gpu)
+        print(f"add_three: Torsor {ours:.0f} ns, NumPy {numpy:.0f} ns")
 
 
 if __name__ == "__main__":

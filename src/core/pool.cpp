@@ -5,6 +5,8 @@
 #include <torsor/core/error.hpp>
 #include <torsor/core/memory.hpp>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -128,11 +130,22 @@ std::size_t size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+/// They spare a large array most of its page faults and address translations.
+void ask_for_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+}
+
 template <class ExecutionSpace>
 Block new_block(const ExecutionSpace& exec, InstanceId instance, std::size_t bytes) {
   using View = Kokkos::View<std::byte*, typename ExecutionSpace::memory_space>;
   const auto view = std::make_shared<View>(
       Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "torsor::core::pool"), bytes);
+  if constexpr (is_host<ExecutionSpace>) {
+    ask_for_huge_pages(view->data(), bytes);
+  }
   return {instance, bytes, view->data(), view};
 }
 

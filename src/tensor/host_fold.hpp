@@ -7,7 +7,7 @@ namespace torsor::detail {
 
 /// A host task takes up to this many neighbours, or this many steps along the folded axis.
 inline constexpr Index task_columns = 1024;
-inline constexpr Index task_elements = 32768;
+inline constexpr Index task_elements = 131072;
 
 /// Whether a host task finishes one fold before the next, rather than advancing many side by side.
 inline bool folds_one_at_a_time(const Pass& pass) {
@@ -16,7 +16,7 @@ inline bool folds_one_at_a_time(const Pass& pass) {
 
 inline Index steps_per_part(const Pass& pass) {
   return folds_one_at_a_time(pass) ? task_elements
-                                   : task_elements / std::clamp<Index>(pass.kept[0].extent, 1, 64);
+                                   : task_elements / std::clamp<Index>(pass.kept[0].extent, 4, 256);
 }
 
 template <class Fold, class Lift, class T>
@@ -32,63 +32,116 @@ public:
         reinterpret_cast<const T*>(pass.input) + input_offset + first * pass.stride;
     Accumulator sums[task_columns];
     if (!folds_one_at_a_time(pass)) {
-      take_steps(sums, start, {columns, across.input_stride, 0}, first, count, pass);
+      fold_across(sums, start, columns, first, count, pass);
+    } else if (pass.stride == 1 && count >= 2 * line && std::is_arithmetic_v<Accumulator>) {
+      fold_lines(sums, start, columns, count, pass);
+    } else {
       for (Index column = 0; column < columns; ++column) {
-        store_fold<Fold>(sums[column], output_offset + column * across.output_stride, pass);
+        sums[column] = fold_along(start + column * across.input_stride, first, count, pass);
       }
-      return;
     }
-    // Several partial results side by side, so that the loop runs in vector registers.
-    const Index lanes =
-        std::clamp<Index>(static_cast<Index>(std::bit_floor<std::uint64_t>(count / 4)), 1, 64);
     for (Index column = 0; column < columns; ++column) {
-      take_steps(sums, start + column * across.input_stride, {lanes, pass.stride, 1}, first, count,
-                 pass);
-      for (Index half = lanes / 2; half > 0; half /= 2) {
-        for (Index i = 0; i < half; ++i) {
-          sums[i] = Fold::merge(sums[i], sums[i + half]);
-        }
-      }
-      store_fold<Fold>(sums[0], output_offset + column * across.output_stride, pass);
+      store_fold<Fold>(sums[column], output_offset + column * across.output_stride, pass);
     }
   }
 
 private:
-  /// The elements that go to neighbouring accumulators. They lie along the folded axis if
-  /// `index_step` is 1, and across it if 0.
-  struct Row {
-    Index width, stride, index_step;
-  };
+  /// One core reads four distant streams faster than one.
+  static constexpr int streams = 4;
+  static constexpr Index line = std::max<Index>(64 / sizeof(T), 1);
 
-  static void take_steps(Accumulator* __restrict sums, const T* start, Row row, Index first,
-                         Index count, const Pass& pass) {
-    const auto lifted = [&](Index step, Index i, Index stride) TORSOR_INLINE {
-      return Lift::template lift<Accumulator>(start[step * pass.stride + i * stride],
-                                              first + step + i * row.index_step, pass);
-    };
-    const Index advance = row.index_step == 1 ? row.width : 1;
-    std::fill_n(sums, row.width, Fold::identity());
+  TORSOR_FUNCTION static Accumulator lifted(const T& x, Index index, const Pass& pass) {
+    return Lift::template lift<Accumulator>(x, index, pass);
+  }
 
-    // One core reads four streams faster than one. But a contest among them would be unpredictable.
-    const bool in_streams = row.stride == 1 && std::is_arithmetic_v<Accumulator>;
-    const Index quarter = in_streams ? count / 4 / advance * advance : 0;
-    for (Index step = 0; step < quarter; step += advance) {
-      for (Index part = 0; part < 4; ++part) {
-        prefetch(start + (step + part * quarter) * pass.stride,
-                 (row.index_step == 1 ? 256 : pass.stride) * Index{sizeof(T)},
-                 row.width * Index{sizeof(T)});
+  /// Of a power of two of them.
+  static Accumulator merged(Accumulator* sums, Index count) {
+    for (Index half = count / 2; half > 0; half /= 2) {
+      for (Index i = 0; i < half; ++i) {
+        sums[i] = Fold::merge(sums[i], sums[i + half]);
       }
-      for (Index i = 0; i < row.width; ++i) {
-        const Accumulator low = Fold::merge(lifted(step, i, 1), lifted(step + quarter, i, 1));
-        const Accumulator high =
-            Fold::merge(lifted(step + 2 * quarter, i, 1), lifted(step + 3 * quarter, i, 1));
+    }
+    return sums[0];
+  }
+
+  /// Keeps several partial results side by side, so that the loop runs in vector registers.
+  static Accumulator fold_along(const T* start, Index first, Index count, const Pass& pass) {
+    Accumulator sums[64];
+    const Index lanes =
+        std::clamp<Index>(static_cast<Index>(std::bit_floor<std::uint64_t>(count / 4)), 1, 64);
+    std::fill_n(sums, lanes, Fold::identity());
+    for (Index step = 0; step < count; step += lanes) {
+      for (Index i = 0; i < std::min(lanes, count - step); ++i) {
+        sums[i] =
+            Fold::merge(sums[i], lifted(start[(step + i) * pass.stride], first + step + i, pass));
+      }
+    }
+    return merged(sums, lanes);
+  }
+
+  /// For folds without gaps that need no indices. The streams are the quarters of a long one, or
+  /// else four separate ones.
+  static void fold_lines(Accumulator* results, const T* start, Index columns, Index count,
+                         const Pass& pass) {
+    const bool quartered = count > task_elements / streams;
+    const Index length = count / (quartered ? streams * line : line) * line;
+    const Index rounds = quartered ? columns : (columns + streams - 1) / streams;
+    for (Index round = 0; round < rounds; ++round) {
+      const auto column = [&](int s) {
+        return quartered ? round : std::min(round + s * rounds, columns - 1);
+      };
+      const T* from[streams];
+      Accumulator sums[streams * line];
+      std::fill_n(sums, streams * line, Fold::identity());
+      for (int s = 0; s < streams; ++s) {
+        from[s] = start + column(s) * pass.kept[0].input_stride + (quartered ? s * length : 0);
+      }
+      for (Index step = 0; step < length; step += line) {
+        TORSOR_UNROLL
+        for (int s = 0; s < streams; ++s) {
+          prefetch(from[s] + step, 512, 1);
+          TORSOR_KEEP_ROLLED // or GCC unrolls it before it can be vectorised
+          for (Index i = 0; i < line; ++i) {
+            sums[s * line + i] =
+                Fold::merge(sums[s * line + i], lifted(from[s][step + i], 0, pass));
+          }
+        }
+      }
+      const int share = quartered ? streams : 1;
+      for (int s = 0; s < streams; s += share) {
+        Accumulator total = merged(sums + s * line, share * line);
+        for (Index step = share * length; step < count; ++step) {
+          total = Fold::merge(total, lifted(from[s][step], 0, pass));
+        }
+        results[column(s)] = total;
+      }
+    }
+  }
+
+  static void fold_across(Accumulator* __restrict sums, const T* start, Index columns, Index first,
+                          Index count, const Pass& pass) {
+    const auto at = [&](Index step, Index offset) TORSOR_INLINE {
+      return lifted(start[step * pass.stride + offset], first + step, pass);
+    };
+    const Index gap = pass.kept[0].input_stride;
+    std::fill_n(sums, columns, Fold::identity());
+
+    // A contest among streams would be unpredictable.
+    const Index quarter = gap == 1 && std::is_arithmetic_v<Accumulator> ? count / streams : 0;
+    for (Index step = 0; step < quarter; ++step) {
+      for (int s = 0; s < streams; ++s) {
+        prefetch(start + (step + s * quarter) * pass.stride, pass.stride * Index{sizeof(T)},
+                 columns * Index{sizeof(T)});
+      }
+      for (Index i = 0; i < columns; ++i) {
+        const Accumulator low = Fold::merge(at(step, i), at(step + quarter, i));
+        const Accumulator high = Fold::merge(at(step + 2 * quarter, i), at(step + 3 * quarter, i));
         sums[i] = Fold::merge(sums[i], Fold::merge(low, high));
       }
     }
-    for (Index step = 4 * quarter; step < count; step += advance) {
-      const Index width = row.index_step == 1 ? std::min(row.width, count - step) : row.width;
-      for (Index i = 0; i < width; ++i) {
-        sums[i] = Fold::merge(sums[i], lifted(step, i, row.stride));
+    for (Index step = streams * quarter; step < count; ++step) {
+      for (Index i = 0; i < columns; ++i) {
+        sums[i] = Fold::merge(sums[i], at(step, i * gap));
       }
     }
   }

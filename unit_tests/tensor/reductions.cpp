@@ -120,6 +120,15 @@ TEST_P(Reductions, OverAxesLongEnoughForSeveralPasses) {
   }
 }
 
+TEST_P(Reductions, OverRowsWithoutGaps) {
+  for (const Shape& shape : {Shape{7, 301}, {1, 32}, {2, 140'001}}) {
+    for (const DType dtype : {float32, uint8}) {
+      const Naive a = any_values(dtype, shape, 0);
+      expect_all_reductions(a, in_any_layout(a).contiguous(), {1});
+    }
+  }
+}
+
 TEST_P(Reductions, CoverALongAxisWhenTheOtherFoldedOneJoinsTheKeptOnes) {
   EXPECT_EQ(values_of(Tensor::ones({5000, 3, 4}, int32, device).sum({0, 2})), Values(3, 20'000));
 }
