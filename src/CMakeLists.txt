@@ -6,9 +6,16 @@ add_library(torsor_objects OBJECT
   core/pool.cpp
   core/row_layout.cpp
   core/row_map.cpp
+  core/sort.cpp
   core/version.cpp
+  box/match.cpp
+  box/nms.cpp
   box/overlap.cpp
+  box/precision.cpp
   box/properties.cpp
+  box/search.cpp
+  box/sparse.cpp
+  box/tree.cpp
   lie/batch.cpp
   lie/signature.cpp
   lie/so3.cpp
@@ -32,9 +39,12 @@ add_library(torsor_objects OBJECT
   tensor/storage.cpp
   tensor/unary_kernels.cpp
   tensor/views.cpp
-  dispatch/names.cpp
-  dispatch/tensor.cpp)
+  dispatch/box.cpp
+  dispatch/lie.cpp
+  dispatch/names.cpp)
 add_library(torsor $<TARGET_OBJECTS:torsor_objects>
+  box/backward.cpp
+  dispatch/box_backward.cpp
   tensor/dlpack.cpp
   tensor/indexing.cpp
   tensor/print.cpp

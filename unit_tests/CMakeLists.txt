@@ -32,10 +32,13 @@ torsor_add_tests(torsor_unit_tests
   SOURCES
     main.cpp
     core/pool.cpp
+    core/sort.cpp
     math/vector.cpp
     box/accuracy.cpp
     box/batch.cpp
     box/forms.cpp
+    box/gradients.cpp
+    box/search.cpp
     lie/accuracy.cpp
     lie/batch.cpp
     lie/laws.cpp

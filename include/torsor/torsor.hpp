@@ -1,8 +1,11 @@
 #pragma once
 
-#include <torsor/box/batch.hpp>
+#include <torsor/box/backward.hpp>
+#include <torsor/box/batch_backward.hpp>
 #include <torsor/box/box.hpp>
 #include <torsor/box/convert.hpp>
+#include <torsor/box/evaluate.hpp>
+#include <torsor/box/sparse.hpp>
 #include <torsor/core/error.hpp>
 #include <torsor/core/memory.hpp>
 #include <torsor/core/version.hpp>

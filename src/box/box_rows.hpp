@@ -1,6 +1,7 @@
 #pragma once
 
-#include <torsor/box/detail/solid.hpp>
+#include <torsor/box/batch.hpp>
+#include <torsor/box/detail/footprint.hpp>
 #include <torsor/core/detail/rows.hpp>
 #include <torsor/core/error.hpp>
 
@@ -13,6 +14,9 @@ template <class T>
 class BoxRows {
 public:
   using Value = std::remove_const_t<T>;
+
+  /// No boxes.
+  BoxRows() = default;
 
   BoxRows(std::string_view call, std::string_view argument, const Rows<T>& rows) : rows_(rows) {
     const Index n = rows.count();
@@ -31,6 +35,7 @@ public:
 
   TORSOR_FUNCTION Index count() const { return rows_.count(); }
   TORSOR_FUNCTION BoxForm form() const { return form_; }
+  std::string shape_text() const { return rows_.shape_text(); }
 
   TORSOR_FUNCTION CornerBox<Value> corners(Index row) const {
     CornerBox<Value> box;
@@ -54,8 +59,16 @@ public:
     return function(YawBox<Value>{triple(row, 0), triple(row, 3), rows_(row, 6)});
   }
 
-  TORSOR_FUNCTION Solid solid(Index row) const {
-    return visit(row, [](const auto& box) TORSOR_INLINE { return prepare(box); });
+  TORSOR_FUNCTION Solid solid(Index row, BoxNeeds needs) const {
+    const Solid whole = visit(row, [](const auto& box) TORSOR_INLINE { return prepare(box); });
+    const bool from_above = needs.birds_eye != BirdsEye::off;
+    if (whole.kind.needs_hull && (from_above || needs.parallelepiped) &&
+        !is_near_its_fit(corners(row))) {
+      return invalid_solid(from_above ? BoxStatus::tilted : BoxStatus::not_parallelepiped);
+    }
+    return from_above && whole.kind.status == BoxStatus::valid
+               ? footprint<Value>(whole, static_cast<int>(needs.birds_eye) - 1)
+               : whole;
   }
 
   TORSOR_FUNCTION void store(Index row, const CornerBox<Value>& box) const {
@@ -89,7 +102,7 @@ private:
   }
 
   Rows<T> rows_;
-  BoxForm form_;
+  BoxForm form_ = BoxForm::yaw;
 };
 
 } // namespace torsor::detail

@@ -9,43 +9,26 @@
 namespace torsor::detail {
 namespace {
 
-template <class T>
-struct Outputs {
-  Rows<T> volume, iou;
-
-  TORSOR_FUNCTION void store(Index row, Index column, const Overlap<T>& overlap) const {
-    if (volume.given()) {
-      volume(row, column) = overlap.volume;
-    }
-    if (iou.given()) {
-      iou(row, column) = overlap.iou;
-    }
-  }
-};
-
 /// The formula's registers allow this many GPU threads to a multiprocessor.
 template <class T>
 using OverlapLaunchBounds = Kokkos::LaunchBounds<128, sizeof(T) == 4 ? 4 : 3>;
 
 template <class ExecutionSpace, class T>
-struct PairedRows {
+struct ListedPairs {
   static constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
 
   PreparedBoxes<ExecutionSpace, T> boxes;
+  const BoxPair* pairs;
+  Index count;
   Outputs<T> outputs;
-
-  void run(const ExecutionSpace& exec) const {
-    using Policy =
-        Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
-    launch("torsor::box::overlap_paired", Policy(exec, 0, divide_up(boxes.a.count(), lanes)),
-           *this);
-  }
 
   KOKKOS_FUNCTION void operator()(Index batch) const {
     const Index first = batch * lanes;
-    const Index rows = boxes.a.count();
     overlap_pairs(
-        boxes, rows - first, [&](int i) { return BoxPair{first + i, rows + first + i}; },
+        boxes, count - first,
+        [&](int i) {
+          return pairs != nullptr ? pairs[first + i] : BoxPair{first + i, count + first + i};
+        },
         [&](int i, const Overlap<T>& overlap) { outputs.store(first + i, 0, overlap); });
   }
 };
@@ -197,37 +180,61 @@ private:
 } // namespace
 
 template <class ExecutionSpace, class T>
+Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a,
+                                            const BoxRows<const T>& b, Measure measure)
+    : count_(a.count() + b.count()),
+      values_(exec, SolidTable<ExecutionSpace>::values_per_box * count_), kinds_(exec, count_),
+      limits_(exec, 6 * count_ + padding),
+      boxes_{a, b, {values_.data(), count_}, kinds_.data(), limits_.data(), measure} {
+  if constexpr (is_host<ExecutionSpace>) {
+    std::fill_n(limits_.data() + 6 * count_, padding, T(0));
+  }
+  for_each_index("torsor::box::prepare", exec, count_, boxes_);
+}
+
+template <class ExecutionSpace, class T>
+void OverlapKernels<ExecutionSpace, T>::all_pairs(const ExecutionSpace& exec, const Boxes& boxes,
+                                                  const Outputs<T>& outputs) {
+  if (boxes.a.count() > 0 && boxes.b.count() > 0) {
+    AllPairs<ExecutionSpace, T>(exec, boxes, outputs).run(exec);
+  }
+}
+
+template <class ExecutionSpace, class T>
+void OverlapKernels<ExecutionSpace, T>::listed(const ExecutionSpace& exec, const Boxes& boxes,
+                                               const BoxPair* pairs, Index count,
+                                               const Outputs<T>& outputs) {
+  using Kernel = ListedPairs<ExecutionSpace, T>;
+  launch("torsor::box::overlap_listed",
+         Range<ExecutionSpace, OverlapLaunchBounds<T>>(exec, 0, divide_up(count, Kernel::lanes)),
+         Kernel{boxes, pairs, count, outputs});
+}
+
+template <class ExecutionSpace, class T>
 void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pairing,
                                         Rows<const T> a, Rows<const T> b, Rows<T> volume,
-                                        Rows<T> iou) {
+                                        Rows<T> iou, Measure measure) {
   const bool paired = pairing == Pairing::row_by_row;
   const char* const call = paired ? "torsor::box::overlap_paired" : "torsor::box::overlap";
   const BoxRows<const T> a_boxes(call, "a", a);
   const BoxRows<const T> b_boxes(call, "b", b);
-  if (paired) {
-    if (b.count() != a.count()) {
-      fail(call, ": b must have ", a.count(), " rows, as a has, but has ", b.count());
-    }
-    volume.require_shape(call, "volume", {a.count()});
-    iou.require_shape(call, "iou", {a.count()});
-  } else {
-    volume.require_shape(call, "volume", {a.count(), b.count()});
-    iou.require_shape(call, "iou", {a.count(), b.count()});
-  }
-  if (a.count() == 0 || b.count() == 0 || (!volume.given() && !iou.given())) {
+  const Shape shape = result_shape(call, pairing, a_boxes, b_boxes);
+  volume.require_shape(call, "volume", shape);
+  iou.require_shape(call, "iou", shape);
+  if (element_count(shape) == 0 || (!volume.given() && !iou.given())) {
     return;
   }
-  const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes);
+  using Kernels = OverlapKernels<ExecutionSpace, T>;
+  const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, measure);
   if (paired) {
-    PairedRows<ExecutionSpace, T>{prepared.boxes(), {volume, iou}}.run(exec);
+    Kernels::listed(exec, prepared.boxes(), nullptr, a.count(), {volume, iou});
   } else {
-    AllPairs<ExecutionSpace, T>(exec, prepared.boxes(), {volume, iou}).run(exec);
+    Kernels::all_pairs(exec, prepared.boxes(), {volume, iou});
   }
 }
 
-#define TORSOR_INSTANTIATE(Space)                                                                  \
-  template struct BoxOverlap<Space, float>;                                                        \
-  template struct BoxOverlap<Space, double>;
-TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+TORSOR_INSTANTIATE_FOR_REALS(Preparation)
+TORSOR_INSTANTIATE_FOR_REALS(OverlapKernels)
+TORSOR_INSTANTIATE_FOR_REALS(BoxOverlap)
 
 } // namespace torsor::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "box/prepared_boxes.hpp"
+#include "box/overlap.hpp"
 #include "core/lanes.hpp"
 
 #include <torsor/box/detail/pair.hpp>
@@ -11,11 +11,6 @@ namespace torsor::detail {
 
 template <class ExecutionSpace, class T>
 inline constexpr int pairs_at_once = lane_count<ScalarOn<ExecutionSpace, T>>;
-
-/// Two numbers in a PreparedBoxes.
-struct BoxPair {
-  Index first, second;
-};
 
 template <class ExecutionSpace, class T, class Item>
 using PerLane = Kokkos::Array<Item, pairs_at_once<ExecutionSpace, T>>;
@@ -42,9 +37,10 @@ TORSOR_FUNCTION auto shares(const SolidTable<ExecutionSpace>& solids, const BoxP
 
 template <class T, class ExecutionSpace>
 TORSOR_COMPILED_ONCE PerLane<ExecutionSpace, T, Overlap<T>>
-ordinary_overlaps(SolidTable<ExecutionSpace> solids, PerLane<ExecutionSpace, T, BoxPair> pairs) {
+ordinary_overlaps(SolidTable<ExecutionSpace> solids, PerLane<ExecutionSpace, T, BoxPair> pairs,
+                  Ratio ratio) {
   constexpr int count = pairs_at_once<ExecutionSpace, T>;
-  bool identical[count];
+  int orders[count];
   for (int lane = 0; lane < count; ++lane) {
     const auto [a, b] = pairs[lane];
     int order = compare(solids.volume(a), solids.volume(b));
@@ -53,15 +49,15 @@ ordinary_overlaps(SolidTable<ExecutionSpace> solids, PerLane<ExecutionSpace, T, 
     }
     const Index swap = (a ^ b) & -static_cast<Index>(order > 0); // a branch here is unpredictable
     pairs[lane] = {a ^ swap, b ^ swap};
-    identical[lane] = order == 0;
+    orders[lane] = order;
   }
 
   const auto share = shares<T>(solids, pairs.data());
   PerLane<ExecutionSpace, T, Overlap<T>> results;
   for (int lane = 0; lane < count; ++lane) {
-    results[lane] =
-        overlap_from_share<T>(identical[lane] ? T(1) : get_lane(share, lane),
-                              solids.volume(pairs[lane].first), solids.volume(pairs[lane].second));
+    results[lane] = overlap_from_share<T>(
+        orders[lane] == 0 ? T(1) : get_lane(share, lane), solids.volume(pairs[lane].first),
+        solids.volume(pairs[lane].second), ratio, orders[lane] < 0);
   }
   return results;
 }
@@ -70,7 +66,7 @@ template <class ExecutionSpace, class T>
 TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(PreparedBoxes<ExecutionSpace, T> boxes,
                                                 BoxPair pair) {
   return unusual_overlap(boxes.solid(pair.first), boxes.corners(pair.first),
-                         boxes.solid(pair.second), boxes.corners(pair.second));
+                         boxes.solid(pair.second), boxes.corners(pair.second), boxes.measure.ratio);
 }
 
 /// Calls store(i, overlap of pair_of(i)) for each i below `remaining` and below pairs_at_once.
@@ -96,7 +92,7 @@ TORSOR_FUNCTION void overlap_pairs(const PreparedBoxes<ExecutionSpace, T>& boxes
   for (int lane = filled; lane < lanes; ++lane) {
     pairs[lane] = pairs[0];
   }
-  const auto results = ordinary_overlaps<T>(boxes.solids, pairs);
+  const auto results = ordinary_overlaps<T>(boxes.solids, pairs, boxes.measure.ratio);
   for (int lane = 0; lane < lanes && lane < filled; ++lane) {
     store(item_in[lane], results[lane]);
   }

@@ -5,7 +5,6 @@
 #include "core/launch.hpp"
 #include "core/pool.hpp"
 
-#include <algorithm>
 #include <limits>
 
 namespace torsor::detail {
@@ -23,6 +22,12 @@ struct Bounds {
     return along(0) | along(1) | along(2);
   }
 };
+
+/// From the six limits in turn, the low ones first.
+template <class Limit>
+TORSOR_FUNCTION auto bounds_from(const Limit& limit) {
+  return Bounds<decltype(limit(0))>{{limit(0), limit(1), limit(2)}, {limit(3), limit(4), limit(5)}};
+}
 
 /// The fits and volumes of many Solids: side by side for a cache line, or box by box for a warp.
 template <class ExecutionSpace>
@@ -77,6 +82,7 @@ struct PreparedBoxes {
   SolidTable<ExecutionSpace> solids;
   BoxClass* kinds;
   T* limits; ///< the Bounds, as six arrays
+  Measure measure;
 
   TORSOR_FUNCTION Index count() const { return solids.count; }
 
@@ -95,15 +101,14 @@ struct PreparedBoxes {
   /// Of as many boxes from `first` on as S has lanes. Lanes past the last box mean nothing.
   template <class S>
   TORSOR_FUNCTION Bounds<S> bounds(Index first) const {
-    const auto load = [&](int k) TORSOR_INLINE { return load_lanes<S>(&limit(first, k)); };
-    return {{load(0), load(1), load(2)}, {load(3), load(4), load(5)}};
+    return bounds_from([&](int k) TORSOR_INLINE { return load_lanes<S>(&limit(first, k)); });
   }
 
   /// Prepares one box.
   KOKKOS_FUNCTION void operator()(Index box) const {
     const BoxRows<const T>& rows = box < a.count() ? a : b;
     const Index row = box < a.count() ? box : box - a.count();
-    const Solid prepared = rows.solid(row);
+    const Solid prepared = rows.solid(row, {.birds_eye = measure.birds_eye});
     solids.store(box, prepared);
     kinds[box] = prepared.kind;
 
@@ -130,20 +135,11 @@ private:
 
 /// Owns the memory of a PreparedBoxes, and queues the kernel that fills it.
 template <class ExecutionSpace, class T>
-class Preparation {
-public:
+struct Preparation {
   using Boxes = PreparedBoxes<ExecutionSpace, T>;
 
-  Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b)
-      : count_(a.count() + b.count()),
-        values_(exec, SolidTable<ExecutionSpace>::values_per_box * count_), kinds_(exec, count_),
-        limits_(exec, 6 * count_ + padding),
-        boxes_{a, b, {values_.data(), count_}, kinds_.data(), limits_.data()} {
-    if constexpr (is_host<ExecutionSpace>) {
-      std::fill_n(limits_.data() + 6 * count_, padding, T(0));
-    }
-    for_each_index("torsor::box::prepare", exec, count_, boxes_);
-  }
+  Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
+              Measure measure);
 
   const Boxes& boxes() const { return boxes_; }
 

@@ -9,13 +9,14 @@ namespace torsor::detail {
 namespace {
 
 template <class T>
-struct Measure {
+struct Inspect {
   BoxRows<const T> boxes;
   Rows<T> volume;
   Rows<BoxStatus> status;
+  BoxNeeds needs;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    const Solid solid = boxes.solid(row);
+    const Solid solid = boxes.solid(row, needs);
     if (volume.given()) {
       volume(row) = static_cast<T>(solid.volume);
     }
@@ -49,25 +50,26 @@ template <class ExecutionSpace, class T>
 void BoxProperties<ExecutionSpace, T>::volume(const ExecutionSpace& exec, Rows<const T> boxes,
                                               Rows<T> volume) {
   const char* const call = "torsor::box::volume";
-  const Measure<T> measure{{call, "boxes", boxes}, volume, {}};
+  const Inspect<T> inspect{{call, "boxes", boxes}, volume, {}, {}};
   volume.require_shape(call, "volumes", {boxes.count()});
-  for_each_index(call, exec, boxes.count(), measure);
+  for_each_index(call, exec, boxes.count(), inspect);
 }
 
 template <class ExecutionSpace, class T>
 void BoxProperties<ExecutionSpace, T>::status(const ExecutionSpace& exec, Rows<const T> boxes,
-                                              Rows<BoxStatus> status) {
+                                              Rows<BoxStatus> status, BoxNeeds needs) {
   const char* const call = "torsor::box::validate";
-  const Measure<T> measure{{call, "boxes", boxes}, {}, status};
+  const Inspect<T> inspect{{call, "boxes", boxes}, {}, status, needs};
   status.require_shape(call, "status", {boxes.count()});
-  for_each_index(call, exec, boxes.count(), measure);
+  for_each_index(call, exec, boxes.count(), inspect);
 }
 
 template <class ExecutionSpace, class T>
 std::vector<InvalidBox> BoxProperties<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
-                                                                  Rows<const T> boxes) {
-  return invalid_rows<InvalidBox>(exec, boxes.count(),
-                                  [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows); });
+                                                                  Rows<const T> boxes,
+                                                                  BoxNeeds needs) {
+  return invalid_rows<InvalidBox>(
+      exec, boxes.count(), [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows, needs); });
 }
 
 template <class ExecutionSpace, class T>
@@ -81,9 +83,6 @@ void BoxProperties<ExecutionSpace, T>::convert(const ExecutionSpace& exec, Rows<
   for_each_index(call, exec, from.count(), convert);
 }
 
-#define TORSOR_INSTANTIATE(Space)                                                                  \
-  template struct BoxProperties<Space, float>;                                                     \
-  template struct BoxProperties<Space, double>;
-TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+TORSOR_INSTANTIATE_FOR_REALS(BoxProperties)
 
 } // namespace torsor::detail

@@ -12,7 +12,7 @@ std::vector<Invalid> invalid_rows(const ExecutionSpace& exec, Index count,
                                   const FindStatus& find_status) {
   using Status = decltype(Invalid::status);
   const Temporary<Status, ExecutionSpace> statuses(exec, count);
-  find_status(lower<Status, ExecutionSpace>(statuses.view()));
+  find_status(statuses.rows());
   const std::vector<Status> on_host = statuses.to_host(exec);
 
   std::vector<Invalid> invalid;

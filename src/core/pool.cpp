@@ -6,6 +6,7 @@
 #include <torsor/core/memory.hpp>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -173,7 +174,17 @@ std::shared_ptr<void> allocate(const ExecutionSpace& exec, std::size_t bytes) {
   fail("cannot allocate ", bytes, " bytes of ", ExecutionSpace::memory_space::name(), " memory");
 }
 
+template <class ExecutionSpace>
+Index memory_size([[maybe_unused]] const ExecutionSpace& exec) {
+  if constexpr (is_host<ExecutionSpace>) {
+    return Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  } else {
+    return static_cast<Index>(exec.cuda_device_prop().totalGlobalMem);
+  }
+}
+
 #define TORSOR_INSTANTIATE(Space)                                                                  \
+  template Index memory_size(const Space&);                                                        \
   template std::shared_ptr<void> allocate(const Space&, std::size_t);
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
 

@@ -18,6 +18,10 @@ namespace torsor::detail {
 template <class ExecutionSpace>
 std::shared_ptr<void> allocate(const ExecutionSpace& exec, std::size_t bytes);
 
+/// All the bytes that the execution space's memory has.
+template <class ExecutionSpace>
+Index memory_size(const ExecutionSpace& exec);
+
 /// An array from the pool. Kernels get the pointer or the View, and the host keeps this.
 template <class T, class ExecutionSpace>
 class Temporary {
@@ -25,11 +29,35 @@ public:
   Temporary(const ExecutionSpace& exec, Index size)
       : owner_(allocate(exec, size * sizeof(T))), size_(size) {}
 
+  /// Waits for `exec`.
+  static Temporary copy_of(const ExecutionSpace& exec, const std::vector<T>& values) {
+    Temporary copy(exec, std::ssize(values));
+    Kokkos::deep_copy(exec, copy.view(),
+                      Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+    exec.fence("torsor::core::from_host");
+    return copy;
+  }
+
+  Index size() const { return size_; }
   T* data() const { return static_cast<T*>(owner_.get()); }
 
   auto view() const {
     return Kokkos::View<T*, typename ExecutionSpace::memory_space, Kokkos::MemoryUnmanaged>(data(),
                                                                                             size_);
+  }
+
+  Rows<T> rows() const { return lower<T, ExecutionSpace>(view()); }
+
+  /// As a list, or as a row-major matrix.
+  Rows<T> rows(const Shape& shape) const {
+    Rows<T> result = rows();
+    if (shape.size() == 2) {
+      result.rank = 2;
+      result.extent[0] = shape[0];
+      result.extent[1] = result.stride[0] = shape[1];
+      result.stride[1] = 1;
+    }
+    return result;
   }
 
   /// Waits for `exec`.

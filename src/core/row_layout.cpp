@@ -14,8 +14,15 @@ std::string RowLayout::shape_text() const {
 }
 
 void RowLayout::require_shape(std::string_view call, std::string_view argument,
-                              std::initializer_list<Index> shape) const {
-  if (given() && !has_shape(shape)) {
+                              const Shape& shape) const {
+  if (given()) {
+    require_input(call, argument, shape);
+  }
+}
+
+void RowLayout::require_input(std::string_view call, std::string_view argument,
+                              const Shape& shape) const {
+  if (!std::ranges::equal(shape, std::span(extent, rank))) {
     fail(call, ": ", argument, " must have shape ", detail::shape_text(shape), ", but has ",
          shape_text());
   }

@@ -68,6 +68,24 @@ void for_each_slab(const std::vector<RowTensor>& arguments, const Dims& leading,
   descend(descend, views, joined);
 }
 
+/// Sums a gradient over the axes along which its input was broadcast.
+inline Tensor summed_to(const Dims& leading, const RowTensor& gradient) {
+  const Dims whole = gradient.leading();
+  const Dims padded = Dims::filled(whole.size() - leading.size(), 1) + leading;
+  Dims axes;
+  for (int axis = 0; axis < whole.size(); ++axis) {
+    if (padded[axis] != whole[axis]) {
+      axes.push_back(axis);
+    }
+  }
+  return (axes.empty() ? gradient.tensor : gradient.tensor.sum(axes))
+      .view(leading + gradient.row());
+}
+
+inline Tensor as_list(const RowTensor& rows) {
+  return rows.tensor.reshape(Dims{element_count(rows.leading())} + rows.row());
+}
+
 /// Calls job(exec, T{}).
 template <class Job>
 auto visit_real(const Tensor& tensor, const Job& job) {

@@ -8,21 +8,6 @@ namespace {
 
 TORSOR_SUITE(BoxBatch);
 
-bool same_bits(double a, double b) {
-  return a == b || (std::isnan(a) && std::isnan(b));
-}
-
-/// Ordinary boxes with a flat one, an invalid one and a frustum among them.
-Table mixed_scene(int count, unsigned seed) {
-  Table boxes = corners_of(RandomBoxes(seed).boxes(count, 1.5));
-  for (int i = 3; i + 2 < count; i += 50) {
-    std::copy_n(&boxes(i, 0), 12, &boxes(i, 12));
-    boxes(i + 1, 5) = NAN;
-    std::ranges::copy(tapered(boxes.row(i + 2), 0.5), &boxes(i + 2));
-  }
-  return boxes;
-}
-
 TYPED_TEST(BoxBatch, AllPairsEqualPairedInEveryBitAtAnySize) {
   TORSOR_SETTING;
   for (const auto& [n, m] :

@@ -5,6 +5,7 @@
 
 #include <torsor/box/batch.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -62,6 +63,18 @@ public:
     return table;
   }
 
+  /// In the yaw form.
+  Table upright_boxes(int count, double spread) {
+    Table table{7, {}};
+    for (int i = 0; i < count; ++i) {
+      BoxValues row = values(box(spread));
+      row.resize(6);
+      row.push_back(uniform(-4, 4));
+      table.append(row);
+    }
+    return table;
+  }
+
   static BoxValues values(const Pose& box) {
     const auto& [centre, size, q] = box;
     return {centre[0], centre[1], centre[2], size[0],  size[1],
@@ -89,6 +102,21 @@ inline BoxValues tapered(BoxValues corners, double scale) {
     }
   }
   return corners;
+}
+
+inline bool same_bits(double a, double b) {
+  return a == b || (std::isnan(a) && std::isnan(b));
+}
+
+/// Ordinary boxes with a flat one, an invalid one and a frustum among them.
+inline Table mixed_scene(int count, unsigned seed) {
+  Table boxes = corners_of(RandomBoxes(seed).boxes(count, 1.5));
+  for (int i = 3; i + 2 < count; i += 50) {
+    std::copy_n(&boxes(i, 0), 12, &boxes(i, 12));
+    boxes(i + 1, 5) = NAN;
+    std::ranges::copy(tapered(boxes.row(i + 2), 0.5), &boxes(i + 2));
+  }
+  return boxes;
 }
 
 struct Overlaps {

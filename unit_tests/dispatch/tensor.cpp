@@ -101,5 +101,46 @@ TEST_P(Geometry, BoxOpsBroadcastOverLeadingAxes) {
   EXPECT_THAT(error_of([&] { box::volume(cubes.T()); }), HasSubstr("but have (7, 3)"));
 }
 
+TEST_P(Geometry, BoxGradientsAreSummedOverBroadcastAxes) {
+  const Tensor cube = of<double>({0, 0, 0, 1, 1, 1, 0});
+  const Tensor walls = of<double>({{0.75, 0, 0, 1, 4, 4, 0}, {0.5, 0, 0, 1, 4, 4, 0}});
+  const Tensor one = of<double>(1);
+  const Naive by_cube{float64, {7}, {2, 0, 0, 1, 0.75, 0.75, 0}};
+  const Naive by_walls{float64, {2, 7}, {-1, 0, 0, 0.5, 0, 0, 0, -1, 0, 0, 0.5, 0, 0, 0}};
+  const auto paired = box::overlap_paired_backward({one, {}}, cube, walls);
+  EXPECT_TRUE(matches(paired.first, by_cube, 1e-14, 1));
+  EXPECT_TRUE(matches(paired.second, by_walls, 1e-14, 1));
+  const auto all = box::overlap_backward({one, {}}, walls.unsqueeze(1), cube.unsqueeze(0));
+  EXPECT_TRUE(matches(all.first.squeeze(1), by_walls, 1e-14, 1));
+  EXPECT_TRUE(matches(all.second[0], by_cube, 1e-14, 1));
+
+  EXPECT_TRUE(matches(box::volume_backward(one, walls)[0], {float64, {7}, {0, 0, 0, 16, 4, 4, 0}}));
+  EXPECT_NEAR(box::diou_loss(cube, walls)[1].item<double>(), 1 - 0.5 / 16.5 + 0.25 / 34.25, 1e-14);
+  EXPECT_GT(box::diou_loss_backward(one, cube, walls).second[0][0].item<double>(), 0);
+  EXPECT_TRUE(box::validate_backward(walls).empty());
+}
+
+TEST_P(Geometry, ListsOfBoxesAreSearchedSuppressedAndMatched) {
+  const Tensor boxes =
+      of<float>({{0, 0, 0, 2, 2, 2, 0}, {0, 0, 0, 2, 2, 1, 0}, {0, 0, 0, 1, 1, 1, 0}});
+  const Tensor scores = of<float>({1, 2, 3});
+  const box::BoxList frames{boxes, of<Index>({0, 2, 3})};
+  EXPECT_TRUE(
+      matches(box::overlap_within(boxes, {.min_iou = 0.2}).pairs, {int64, {2, 2}, {0, 1, 1, 2}}));
+  EXPECT_TRUE(
+      matches(box::overlap_sparse(frames, frames).iou, {float32, {5}, {1, 0.5, 0.5, 1, 1}}, 1e-6));
+  EXPECT_TRUE(matches(box::overlap_ragged(frames, frames, {Ratio::over_a}).iou,
+                      {float32, {5}, {1, 0.5, 1, 1, 1}}, 1e-6));
+  EXPECT_TRUE(matches(box::nms(boxes, scores, 0.2), {int64, {2}, {2, 0}}));
+  EXPECT_TRUE(matches(box::nms(frames, scores, 0.9, BirdsEye::z_up), {int64, {2}, {1, 2}}));
+
+  const Tensor truth = boxes.slice(0, 0, 1);
+  EXPECT_TRUE(matches(box::match({truth}, {boxes, scores}, {0.4, 1}),
+                      {int64, {2, 3}, {-1, 0, -1, 0, -1, -1}}));
+  EXPECT_EQ(box::evaluate({truth}, {boxes, scores}, {0.4}).at(0).ap, 0.5);
+  EXPECT_THAT(error_of([&] { box::nms(boxes, scores.to(float64), 0.5); }),
+              HasSubstr("scores must be a list of float32, but has shape (3) and dtype float64"));
+}
+
 } // namespace
 } // namespace torsor::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/forms.hpp>
+#include <torsor/box/measure.hpp>
 #include <torsor/core/detail/rows.hpp>
 #include <torsor/core/error.hpp>
 
@@ -18,27 +19,35 @@ namespace detail {
 
 enum class Pairing : std::uint8_t { all_pairs, row_by_row };
 
+/// What a use asks of a box, beyond its being valid.
+struct BoxNeeds {
+  bool parallelepiped = false;
+  BirdsEye birds_eye = BirdsEye::off;
+};
+
 /// Compiled in the library, for every enabled execution space and for float and double.
 template <class ExecutionSpace, class T>
 struct BoxOverlap {
   static void run(const ExecutionSpace& exec, Pairing pairing, Rows<const T> a, Rows<const T> b,
-                  Rows<T> volume, Rows<T> iou);
+                  Rows<T> volume, Rows<T> iou, Measure measure);
 };
 
 template <class ExecutionSpace, class T>
 struct BoxProperties {
   static void volume(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> volume);
-  static void status(const ExecutionSpace& exec, Rows<const T> boxes, Rows<BoxStatus> status);
-  static std::vector<InvalidBox> invalid(const ExecutionSpace& exec, Rows<const T> boxes);
+  static void status(const ExecutionSpace& exec, Rows<const T> boxes, Rows<BoxStatus> status,
+                     BoxNeeds needs = {});
+  static std::vector<InvalidBox> invalid(const ExecutionSpace& exec, Rows<const T> boxes,
+                                         BoxNeeds needs);
   static void convert(const ExecutionSpace& exec, Rows<const T> from, Rows<T> to);
 };
 
 template <class Exec, class A, class B, class Volume, class Iou>
 void lower_overlap(const Exec& exec, Pairing pairing, const A& a, const B& b, const Volume& volume,
-                   const Iou& iou) {
+                   const Iou& iou, Measure measure) {
   using T = RealOf<A>;
   BoxOverlap<Exec, T>::run(exec, pairing, lower<const T, Exec>(a), lower<const T, Exec>(b),
-                           lower<T, Exec>(volume), lower<T, Exec>(iou));
+                           lower<T, Exec>(volume), lower<T, Exec>(iou), measure);
 }
 
 } // namespace detail
@@ -50,15 +59,16 @@ namespace box {
 
 /// Every box of a against every box of b. The outputs are (N, M), and either may be torsor::skip.
 template <class Exec, class A, class B, class Volume, class Iou>
-void overlap(const Exec& exec, const A& a, const B& b, const Volume& volume, const Iou& iou) {
-  detail::lower_overlap(exec, detail::Pairing::all_pairs, a, b, volume, iou);
+void overlap(const Exec& exec, const A& a, const B& b, const Volume& volume, const Iou& iou,
+             Measure measure = {}) {
+  detail::lower_overlap(exec, detail::Pairing::all_pairs, a, b, volume, iou, measure);
 }
 
 /// Row i of a against row i of b. The outputs are (N), and either may be torsor::skip.
 template <class Exec, class A, class B, class Volume, class Iou>
-void overlap_paired(const Exec& exec, const A& a, const B& b, const Volume& volume,
-                    const Iou& iou) {
-  detail::lower_overlap(exec, detail::Pairing::row_by_row, a, b, volume, iou);
+void overlap_paired(const Exec& exec, const A& a, const B& b, const Volume& volume, const Iou& iou,
+                    Measure measure = {}) {
+  detail::lower_overlap(exec, detail::Pairing::row_by_row, a, b, volume, iou, measure);
 }
 
 /// Each box's own volume, (N).
@@ -79,9 +89,12 @@ void validate(const Exec& exec, const Boxes& boxes, const Status& status) {
 
 /// The invalid rows, in order. Waits for `exec`.
 template <class Exec, class Boxes>
-std::vector<InvalidBox> validate(const Exec& exec, const Boxes& boxes) {
+  requires Kokkos::is_execution_space_v<Exec>
+std::vector<InvalidBox> validate(const Exec& exec, const Boxes& boxes,
+                                 BirdsEye birds_eye = BirdsEye::off) {
   using T = detail::RealOf<Boxes>;
-  return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes));
+  return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes),
+                                                 {.birds_eye = birds_eye});
 }
 
 /// Writes the boxes in the form that the shape of `to` asks for, by the rules in convert.hpp.

@@ -75,9 +75,13 @@ TORSOR_FUNCTION bool is_parallelepiped(const Form& box) {
 }
 
 template <class T>
+TORSOR_COMPILED_ONCE bool is_near_its_fit(CornerBox<T> box) {
+  return misfit(fit(box), box) <= conversion_slack<T>(fit(box));
+}
+
+template <class T>
 TORSOR_FUNCTION bool is_parallelepiped(const CornerBox<T>& box) {
-  return is_valid(prepare(box).kind.status) &&
-         misfit(fit(box), box) <= conversion_slack<T>(fit(box));
+  return is_valid(prepare(box).kind.status) && is_near_its_fit(box);
 }
 
 } // namespace detail

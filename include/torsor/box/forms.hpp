@@ -36,7 +36,9 @@ enum class BoxStatus : std::uint8_t {
   not_finite,
   negative_size,
   zero_quaternion,
-  bad_corners, ///< out of order, not convex, or with a face that is not flat
+  bad_corners,        ///< out of order, not convex, or with a face that is not flat
+  not_parallelepiped, ///< only for gradients, which a frustum does not have
+  tilted,             ///< only for a bird's-eye view
 };
 
 /// Results that involve an invalid box are NaN.
@@ -58,6 +60,10 @@ constexpr std::string_view describe(BoxStatus status) {
     return "the quaternion is zero";
   case BoxStatus::bad_corners:
     return "the corners are out of order, or bound no convex solid with six flat faces";
+  case BoxStatus::not_parallelepiped:
+    return "gradients are not supported for frustums, only for parallelepipeds";
+  case BoxStatus::tilted:
+    return "the box is not upright, as a bird's-eye view needs";
   }
   return "unknown status";
 }

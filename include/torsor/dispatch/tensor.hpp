@@ -1,8 +1,11 @@
 #pragma once
 
-#include <torsor/box/batch.hpp>
+#include <torsor/box/batch_backward.hpp>
+#include <torsor/box/evaluate.hpp>
+#include <torsor/box/sparse.hpp>
 #include <torsor/dispatch/names.hpp>
 #include <torsor/lie/batch.hpp>
+#include <torsor/math/vector_backward.hpp>
 #include <torsor/tensor/tensor.hpp>
 
 /// Geometry on Tensors of float32 or float64. The last axes hold one element, tangent, matrix or
@@ -42,13 +45,49 @@ std::vector<InvalidElement> validate(Group group, const Tensor& elements);
 namespace box {
 
 /// (..., N) boxes against (..., M) give (..., N, M).
-Overlap<Tensor> overlap(const Tensor& a, const Tensor& b);
-Overlap<Tensor> overlap_paired(const Tensor& a, const Tensor& b);
+Overlap<Tensor> overlap(const Tensor& a, const Tensor& b, Measure measure = {});
+Overlap<Tensor> overlap_paired(const Tensor& a, const Tensor& b, Measure measure = {});
 Tensor volume(const Tensor& boxes);
 Tensor convert(const Tensor& boxes, BoxForm form);
 
 /// The invalid boxes, by their row-major positions. Waits for the executor.
-std::vector<InvalidBox> validate(const Tensor& boxes);
+std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye = BirdsEye::off);
+std::vector<InvalidBox> validate_backward(const Tensor& boxes);
+
+/// Incoming gradients broadcast to the forward result, and one that is left out is zero. Outgoing
+/// ones have the shapes of their boxes.
+Gradients<Tensor> overlap_backward(const Overlap<std::optional<Tensor>>& grad, const Tensor& a,
+                                   const Tensor& b);
+Gradients<Tensor> overlap_paired_backward(const Overlap<std::optional<Tensor>>& grad,
+                                          const Tensor& a, const Tensor& b);
+Tensor volume_backward(const Tensor& grad, const Tensor& boxes);
+Tensor diou_loss(const Tensor& a, const Tensor& b);
+Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b);
+
+/// A list of boxes, or `{boxes, offsets}` for a ragged one. The calls below do not broadcast.
+struct BoxList {
+  Tensor boxes;
+  std::optional<Tensor> offsets;
+
+  BoxList(Tensor list, std::optional<Tensor> segments = std::nullopt)
+      : boxes(std::move(list)), offsets(std::move(segments)) {}
+};
+
+using TensorTruth = Truth<BoxList, std::optional<Tensor>, std::optional<Tensor>>;
+using TensorDetections = Detections<BoxList, Tensor, std::optional<Tensor>>;
+
+Overlap<Tensor> overlap_ragged(const BoxList& a, const BoxList& b, Measure measure = {});
+SparseOverlap<Tensor, Tensor> overlap_sparse(const BoxList& a, const BoxList& b,
+                                             const SparseOptions& options = {});
+SparseOverlap<Tensor, Tensor> overlap_within(const BoxList& boxes,
+                                             const SparseOptions& options = {});
+Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold,
+           BirdsEye birds_eye = BirdsEye::off);
+Tensor match(const TensorTruth& truth, const TensorDetections& detections,
+             const std::vector<double>& thresholds, BirdsEye birds_eye = BirdsEye::off);
+std::vector<ClassScore> evaluate(const TensorTruth& truth, const TensorDetections& detections,
+                                 const std::vector<double>& thresholds,
+                                 BirdsEye birds_eye = BirdsEye::off);
 
 } // namespace box
 

@@ -3,6 +3,7 @@
 #include <torsor/box/detail/cube_flux.hpp>
 #include <torsor/box/detail/hull_overlap.hpp>
 #include <torsor/box/detail/solid.hpp>
+#include <torsor/box/measure.hpp>
 
 /// The rules for one pair, shared by the single and the batched calls.
 namespace torsor::detail {
@@ -37,13 +38,16 @@ TORSOR_FUNCTION int compare(const Solid& a, const Solid& b) {
 }
 
 /// `share` is the part of the smaller box that lies in the larger. This order of operations keeps
-/// the IoU in [0, 1].
+/// the ratio in [0, 1].
 template <class T>
 TORSOR_FUNCTION Overlap<T> overlap_from_share(double share, double smaller_volume,
-                                              double larger_volume) {
+                                              double larger_volume, Ratio ratio,
+                                              bool a_is_smaller) {
   const double shared = share * smaller_volume;
-  const double iou = shared / (larger_volume + (smaller_volume - shared));
-  return {static_cast<T>(shared), static_cast<T>(lesser(iou, 1.0))};
+  const double whole = ratio == Ratio::over_union ? larger_volume + (smaller_volume - shared)
+                       : (ratio == Ratio::over_a) == a_is_smaller ? smaller_volume
+                                                                  : larger_volume;
+  return {static_cast<T>(shared), static_cast<T>(lesser(shared / whole, 1.0))};
 }
 
 /// Rounds one NearCube in double, or two registers of them, to S.
@@ -62,7 +66,8 @@ TORSOR_FUNCTION NearCube<S> rounded(const NearCube<Wide>&... near) {
 /// For two boxes of which one is not ordinary. Corners are read only where needs_hull is set.
 template <class T>
 TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(const Solid& a, const CornerBox<T>& a_corners,
-                                                const Solid& b, const CornerBox<T>& b_corners) {
+                                                const Solid& b, const CornerBox<T>& b_corners,
+                                                Ratio ratio = Ratio::over_union) {
   if (!is_valid(a.kind.status) || !is_valid(b.kind.status)) {
     return {not_a_number<T>, not_a_number<T>};
   }
@@ -79,7 +84,7 @@ TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(const Solid& a, const CornerBox<
   const Solid& larger = order < 0 ? b : a;
   const double share =
       order == 0 ? 1 : share_of_hull(hulls[first], smaller.fit, hulls[1 - first], larger.fit);
-  return overlap_from_share<T>(share, smaller.volume, larger.volume);
+  return overlap_from_share<T>(share, smaller.volume, larger.volume, ratio, order < 0);
 }
 
 /// For two ordinary boxes.
@@ -89,7 +94,7 @@ TORSOR_FUNCTION Overlap<T> ordinary_overlap(const Solid& a, const Solid& b) {
   const Solid smaller = order < 0 ? a : b;
   const Solid larger = order < 0 ? b : a;
   const T share = order == 0 ? 1 : share_of_cube(rounded<T>(near_cube(smaller.fit, larger.fit)));
-  return overlap_from_share<T>(share, smaller.volume, larger.volume);
+  return overlap_from_share<T>(share, smaller.volume, larger.volume, Ratio::over_union, order < 0);
 }
 
 } // namespace torsor::detail

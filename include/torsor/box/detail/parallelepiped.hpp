@@ -48,15 +48,20 @@ TORSOR_FUNCTION Quaternion<double> unit_rotation(const PoseBox<T>& box) {
 }
 
 template <class T>
-TORSOR_FUNCTION Parallelepiped<double> fit(const PoseBox<T>& box) {
-  return fit(box.centre, box.size, rotation_matrix(unit_rotation(box).conjugate()));
+TORSOR_FUNCTION Mat3<double> unit_axes(const PoseBox<T>& box) {
+  return rotation_matrix(unit_rotation(box).conjugate());
 }
 
 template <class T>
-TORSOR_FUNCTION Parallelepiped<double> fit(const YawBox<T>& box) {
+TORSOR_FUNCTION Mat3<double> unit_axes(const YawBox<T>& box) {
   const double cos = Kokkos::cos(static_cast<double>(box.yaw));
   const double sin = Kokkos::sin(static_cast<double>(box.yaw));
-  return fit(box.centre, box.size, {{{cos, sin, 0}, {-sin, cos, 0}, {0, 0, 1}}});
+  return {{{cos, sin, 0}, {-sin, cos, 0}, {0, 0, 1}}};
+}
+
+template <class Cuboid>
+TORSOR_FUNCTION Parallelepiped<double> fit(const Cuboid& box) {
+  return fit(box.centre, box.size, unit_axes(box));
 }
 
 /// The least-squares fit: the mean corner, and the mean of each four parallel edges.

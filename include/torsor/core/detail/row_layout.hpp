@@ -35,8 +35,10 @@ struct RowLayout {
   std::string shape_text() const;
 
   /// Throws, naming the call and the argument, unless the argument has this shape or was left out.
-  void require_shape(std::string_view call, std::string_view argument,
-                     std::initializer_list<Index> shape) const;
+  void require_shape(std::string_view call, std::string_view argument, const Shape& shape) const;
+
+  /// The same for an argument that may not be left out.
+  void require_input(std::string_view call, std::string_view argument, const Shape& shape) const;
 
   /// Sees each flat row as a row-major matrix with this many columns.
   void split_columns(Index columns);

@@ -43,63 +43,6 @@ Rows<T> lower_two_axes(const Tensor& view) {
   return rows;
 }
 
-/// Sums a gradient over the axes along which its input was broadcast.
-Tensor summed_to(const Dims& leading, const RowTensor& gradient) {
-  const Dims whole = gradient.leading();
-  const Dims padded = Dims::filled(whole.size() - leading.size(), 1) + leading;
-  Dims axes;
-  for (int axis = 0; axis < whole.size(); ++axis) {
-    if (padded[axis] != whole[axis]) {
-      axes.push_back(axis);
-    }
-  }
-  return (axes.empty() ? gradient.tensor : gradient.tensor.sum(axes))
-      .view(leading + gradient.row());
-}
-
-RowTensor box_rows(std::string_view call, const Tensor& boxes) {
-  require_real(call, boxes, boxes);
-  const Index width = boxes.rank() > 0 ? boxes.shape(-1) : 0;
-  const bool corners = width == 3 && boxes.rank() > 1 && boxes.shape(-2) == 8;
-  if (!corners && width != 24 && width != 10 && width != 7) {
-    fail(call, ": boxes must have shape (..., 8, 3), (..., 24), (..., 10) or (..., 7), but have ",
-         boxes.shape());
-  }
-  return {boxes, corners ? 2 : 1};
-}
-
-Tensor as_list(const RowTensor& rows) {
-  return rows.tensor.reshape(Dims{element_count(rows.leading())} + rows.row());
-}
-
-Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, const Tensor& b) {
-  require_alike(call, a, b);
-  RowTensor first = box_rows(call, a);
-  RowTensor second = box_rows(call, b);
-  Dims pairs;
-  if (pairing == Pairing::all_pairs) {
-    for (RowTensor* boxes : {&first, &second}) {
-      if (++boxes->row_rank > boxes->tensor.rank()) {
-        fail(call, " needs lists of boxes, but got a single box of shape ", boxes->tensor.shape());
-      }
-      pairs.push_back(boxes->row()[0]);
-    }
-  }
-  const Dims leading = broadcast_shapes(first.leading(), second.leading());
-  const auto output = [&] { return Tensor::empty(leading + pairs, a.dtype(), a.executor()); };
-  const Overlap<Tensor> result{output(), output()};
-  const Ordering ordering(a.executor(), {&b});
-  for_each_slab({first, second, {result.volume, pairs.size()}, {result.iou, pairs.size()}}, leading,
-                pairs.empty() ? 1 : 0, [&](const std::vector<Tensor>& views) {
-                  visit_real(a, [&]<class Exec, class T>(const Exec& exec, T) {
-                    BoxOverlap<Exec, T>::run(exec, pairing, lower<const T>(views[0]),
-                                             lower<const T>(views[1]), lower<T>(views[2]),
-                                             lower<T>(views[3]));
-                  });
-                });
-  return result;
-}
-
 void run_lie(Group group, Op op, const std::vector<RowTensor>& arguments, const Dims& leading) {
   if (element_count(leading) == 0) {
     return;
@@ -195,50 +138,4 @@ std::vector<InvalidElement> validate(Group group, const Tensor& elements) {
 
 } // namespace lie
 
-namespace box {
-
-using detail::BoxProperties;
-using detail::lower;
-
-Overlap<Tensor> overlap(const Tensor& a, const Tensor& b) {
-  return detail::box_overlap("torsor::box::overlap", detail::Pairing::all_pairs, a, b);
-}
-
-Overlap<Tensor> overlap_paired(const Tensor& a, const Tensor& b) {
-  return detail::box_overlap("torsor::box::overlap_paired", detail::Pairing::row_by_row, a, b);
-}
-
-Tensor volume(const Tensor& boxes) {
-  const detail::RowTensor rows = detail::box_rows("torsor::box::volume", boxes);
-  Tensor volumes = Tensor::empty(rows.leading(), boxes.dtype(), boxes.executor());
-  detail::for_each_slab(
-      {rows, {volumes, 0}}, rows.leading(), 1, [&](const std::vector<Tensor>& views) {
-        detail::visit_real(boxes, [&]<class Exec, class T>(const Exec& exec, T) {
-          BoxProperties<Exec, T>::volume(exec, lower<const T>(views[0]), lower<T>(views[1]));
-        });
-      });
-  return volumes;
-}
-
-Tensor convert(const Tensor& boxes, BoxForm form) {
-  const detail::RowTensor rows = detail::box_rows("torsor::box::convert", boxes);
-  const Dims row = form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
-  Tensor converted = Tensor::empty(rows.leading() + row, boxes.dtype(), boxes.executor());
-  detail::for_each_slab(
-      {rows, {converted, row.size()}}, rows.leading(), 1, [&](const std::vector<Tensor>& views) {
-        detail::visit_real(boxes, [&]<class Exec, class T>(const Exec& exec, T) {
-          BoxProperties<Exec, T>::convert(exec, lower<const T>(views[0]), lower<T>(views[1]));
-        });
-      });
-  return converted;
-}
-
-std::vector<InvalidBox> validate(const Tensor& boxes) {
-  const Tensor list = detail::as_list(detail::box_rows("torsor::box::validate", boxes));
-  return detail::visit_real(list, [&]<class Exec, class T>(const Exec& exec, T) {
-    return BoxProperties<Exec, T>::invalid(exec, lower<const T>(list));
-  });
-}
-
-} // namespace box
 } // namespace torsor

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <torsor/box/batch.hpp>
+
+namespace torsor {
+namespace detail {
+
+/// The incoming gradients. One that is left out is zero.
+template <class T>
+struct OverlapWeights {
+  Rows<const T> volume, iou, loss;
+};
+
+template <class ExecutionSpace, class T>
+struct BoxBackward {
+  static void overlap(const ExecutionSpace& exec, const char* call, Pairing pairing,
+                      const OverlapWeights<T>& grad, Rows<const T> a, Rows<const T> b,
+                      Rows<T> grad_a, Rows<T> grad_b);
+  static void volume(const ExecutionSpace& exec, Rows<const T> grad, Rows<const T> boxes,
+                     Rows<T> grad_boxes);
+  static void loss(const ExecutionSpace& exec, Rows<const T> a, Rows<const T> b, Rows<T> loss);
+};
+
+template <class Exec, class Volume, class Iou, class Loss, class A, class B, class DA, class DB>
+void lower_backward(const Exec& exec, const char* call, Pairing pairing, const Volume& volume,
+                    const Iou& iou, const Loss& loss, const A& a, const B& b, const DA& grad_a,
+                    const DB& grad_b) {
+  using T = RealOf<A>;
+  BoxBackward<Exec, T>::overlap(
+      exec, call, pairing,
+      {lower<const T, Exec>(volume), lower<const T, Exec>(iou), lower<const T, Exec>(loss)},
+      lower<const T, Exec>(a), lower<const T, Exec>(b), lower<T, Exec>(grad_a),
+      lower<T, Exec>(grad_b));
+}
+
+} // namespace detail
+
+/// Backward passes on Views, by the rules in backward.hpp. A gradient has the form of its boxes.
+/// Any gradient, incoming or outgoing, may be torsor::skip.
+namespace box {
+
+/// The incoming gradients are (N, M), and a box's gradient sums over its pairs.
+template <class Exec, class DVolume, class DIou, class A, class B, class DA, class DB>
+void overlap_backward(const Exec& exec, const DVolume& grad_volume, const DIou& grad_iou,
+                      const A& a, const B& b, const DA& grad_a, const DB& grad_b) {
+  detail::lower_backward(exec, "torsor::box::overlap_backward", detail::Pairing::all_pairs,
+                         grad_volume, grad_iou, skip, a, b, grad_a, grad_b);
+}
+
+template <class Exec, class DVolume, class DIou, class A, class B, class DA, class DB>
+void overlap_paired_backward(const Exec& exec, const DVolume& grad_volume, const DIou& grad_iou,
+                             const A& a, const B& b, const DA& grad_a, const DB& grad_b) {
+  detail::lower_backward(exec, "torsor::box::overlap_paired_backward", detail::Pairing::row_by_row,
+                         grad_volume, grad_iou, skip, a, b, grad_a, grad_b);
+}
+
+template <class Exec, class Grad, class Boxes, class DBoxes>
+void volume_backward(const Exec& exec, const Grad& grad, const Boxes& boxes,
+                     const DBoxes& grad_boxes) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxBackward<Exec, T>::volume(exec, detail::lower<const T, Exec>(grad),
+                                       detail::lower<const T, Exec>(boxes),
+                                       detail::lower<T, Exec>(grad_boxes));
+}
+
+/// Row i of a against row i of b.
+template <class Exec, class A, class B, class Loss>
+void diou_loss(const Exec& exec, const A& a, const B& b, const Loss& loss) {
+  using T = detail::RealOf<A>;
+  detail::BoxBackward<Exec, T>::loss(exec, detail::lower<const T, Exec>(a),
+                                     detail::lower<const T, Exec>(b), detail::lower<T, Exec>(loss));
+}
+
+template <class Exec, class Grad, class A, class B, class DA, class DB>
+void diou_loss_backward(const Exec& exec, const Grad& grad, const A& a, const B& b,
+                        const DA& grad_a, const DB& grad_b) {
+  detail::lower_backward(exec, "torsor::box::diou_loss_backward", detail::Pairing::row_by_row, skip,
+                         skip, grad, a, b, grad_a, grad_b);
+}
+
+/// The rows that have no gradient: the invalid ones, and frustums. Waits for `exec`.
+template <class Exec, class Boxes>
+std::vector<InvalidBox> validate_backward(const Exec& exec, const Boxes& boxes) {
+  using T = detail::RealOf<Boxes>;
+  return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes),
+                                                 {.parallelepiped = true});
+}
+
+} // namespace box
+} // namespace torsor

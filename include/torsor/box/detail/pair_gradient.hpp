@@ -1,0 +1,165 @@
+#pragma once
+
+#include <torsor/box/detail/clipped_square.hpp>
+#include <torsor/box/detail/pair.hpp>
+#include <torsor/math/vector_backward.hpp>
+
+/// The shared volume grows at the integral of a face's normal velocity over its part inside the
+/// other box. Velocities are affine, so that needs each such part's area and first moment.
+namespace torsor::detail {
+
+/// The gradient by all that a result may depend on, whatever the box's form.
+struct SolidGradient {
+  Vec3<double> centre;
+  Mat3<double> strain; ///< by L, where a point x moves by L (x - centre)
+  double volume;
+  Vec3<double> reach;
+
+  TORSOR_FUNCTION SolidGradient& operator+=(const SolidGradient& other) {
+    centre += other.centre;
+    strain = strain + other.strain;
+    volume += other.volume;
+    reach += other.reach;
+    return *this;
+  }
+};
+
+TORSOR_FUNCTION Vec3<double> centre_to_centre(const Parallelepiped<double>& from,
+                                              const Parallelepiped<double>& to) {
+  return centre_to_anchor(from, to) + to.offset;
+}
+
+/// The part of a face that lies in the cube [-1, 1]^3. The face's points are centre + s u + t v,
+/// for s and t in [-1, 1]. Lying in one of the cube's faces is a kink of the volume, and there it
+/// counts half, which gives the mean of the two one-sided derivatives.
+TORSOR_FUNCTION PlaneMoments part_in_cube(const Vec3<double>& centre, const Vec3<double>& u,
+                                          const Vec3<double>& v, const Vec3<double>& rounding) {
+  const Vec3<double> spread = magnitudes(u) + magnitudes(v);
+  if (max(magnitudes(centre) - spread - rounding) > 1) {
+    return {};
+  }
+  ClippedSquare square;
+  double weight = 1;
+  TORSOR_UNROLL
+  for (int wall = 0; wall < 6; ++wall) {
+    const int k = wall / 2;
+    const double sign = wall % 2 == 0 ? 1 : -1;
+    const double limit = 1 - sign * centre[k];
+    weight = spread[k] + abs(limit) <= rounding[k] ? 0.5 : weight;
+    square.cut(wall, {sign * u[k], sign * v[k]}, limit, rounding[k]);
+  }
+  const PlaneMoments moments = square.moments();
+  return {weight * moments.area, weight * moments.first};
+}
+
+/// Of the shared volume, by the first solid.
+TORSOR_FUNCTION SolidGradient shared_volume_gradient(const Parallelepiped<double>& moving,
+                                                     const Parallelepiped<double>& still) {
+  const Mat3<double> map = map_onto_cube(still.half_edges);
+  const Vec3<double> centre = map * centre_to_centre(still, moving);
+  const Vec3<double> scale =
+      magnitudes(moving.anchor) + magnitudes(still.anchor) +
+      Vec3<double>::filled(8 * max(reach(moving.half_edges)) + 8 * max(reach(still.half_edges)));
+  const Vec3<double> rounding =
+      2 * epsilon<double> *
+      (Mat3<double>{magnitudes(map[0]), magnitudes(map[1]), magnitudes(map[2])} * scale);
+  const double handedness = copysign(1.0, det(moving.half_edges));
+
+  SolidGradient gradient{};
+  Mat3<double> edges = moving.half_edges;
+  TORSOR_KEEP_ROLLED
+  for (int face = 0; face < 6; ++face) {
+    // Turning the edges and reversing the first reaches each face once.
+    edges = {edges[1], edges[2], -edges[0]};
+    const auto [area, first] =
+        part_in_cube(centre + map * edges[0], map * edges[1], map * edges[2], rounding);
+    const Vec3<double> normal =
+        (face % 2 == 0 ? -handedness : handedness) * cross(edges[1], edges[2]);
+    gradient.centre += area * normal;
+    gradient.strain = gradient.strain +
+                      outer(normal, area * edges[0] + first[0] * edges[1] + first[1] * edges[2]);
+  }
+  return gradient;
+}
+
+/// Of grad.volume times the shared volume plus grad.iou times the IoU, for solids that overlap.
+TORSOR_FUNCTION Gradients<SolidGradient> overlap_gradients(const Overlap<double>& grad, double iou,
+                                                           const Solid& a, const Solid& b) {
+  const double united = (a.volume + b.volume) / (1 + iou);
+  const double by_shared = grad.volume + grad.iou * (1 + iou) / united;
+  const double by_own = -grad.iou * iou / united;
+
+  const bool in_order = compare(a, b) <= 0;
+  const Parallelepiped<double> smaller = in_order ? a.fit : b.fit;
+  const Parallelepiped<double> larger = in_order ? b.fit : a.fit;
+  const SolidGradient moved = shared_volume_gradient(smaller, larger);
+
+  // Moving both solids by one field only scales the shared volume, by the field's divergence. So
+  // the larger one's faces need no clipping.
+  const Mat3<double> remainder = plus_diagonal(
+      moved.strain + outer(moved.centre, centre_to_centre(larger, smaller)), -iou * united);
+  const SolidGradient of_smaller{by_shared * moved.centre, by_shared * moved.strain, by_own, {}};
+  const SolidGradient of_larger{-of_smaller.centre, -by_shared * remainder, by_own, {}};
+  return {in_order ? of_smaller : of_larger, in_order ? of_larger : of_smaller};
+}
+
+/// The distance of two centres over the diagonal of the axis-aligned box around both solids,
+/// squared: what the distance-IoU loss adds to 1 - IoU.
+class DistancePenalty {
+public:
+  TORSOR_FUNCTION DistancePenalty(const Parallelepiped<double>& a, const Parallelepiped<double>& b)
+      : gap_(centre_to_centre(a, b)) {
+    const Vec3<double> reach_a = reach(a.half_edges);
+    const Vec3<double> reach_b = reach(b.half_edges);
+    TORSOR_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const double high = gap_[i] + reach_b[i];
+      const double low = reach_b[i] - gap_[i];
+      diagonal_[i] = greater(reach_a[i], high) + greater(reach_a[i], low);
+      b_is_highest_[i] = 0.5 + 0.5 * compare(high, reach_a[i]);
+      b_is_lowest_[i] = 0.5 + 0.5 * compare(low, reach_a[i]);
+    }
+    const double square = dot(diagonal_, diagonal_);
+    per_square_ = square > 0 ? 1 / square : 0;
+  }
+
+  TORSOR_FUNCTION double value() const { return dot(gap_, gap_) * per_square_; }
+
+  TORSOR_FUNCTION void add_gradients(double grad, Gradients<SolidGradient>& to) const {
+    const Vec3<double> by_diagonal = -2 * grad * value() * per_square_ * diagonal_;
+    const Vec3<double> by_gap =
+        2 * grad * per_square_ * gap_ + by_diagonal * (b_is_highest_ - b_is_lowest_);
+    const Vec3<double> by_reach_b = by_diagonal * (b_is_highest_ + b_is_lowest_);
+    to.first += {-by_gap, {}, 0, 2 * by_diagonal - by_reach_b};
+    to.second += {by_gap, {}, 0, by_reach_b};
+  }
+
+private:
+  Vec3<double> gap_, diagonal_{};
+  Vec3<double> b_is_highest_{}, b_is_lowest_{}; ///< a half at a tie
+  double per_square_;
+};
+
+/// Of one pair's results, each with its weight. Boxes that are apart or only touch get nothing
+/// from their overlap. NaN in `iou` marks an unsupported pair.
+TORSOR_FUNCTION Gradients<SolidGradient> pair_gradients(const Overlap<double>& grad,
+                                                        double grad_loss, double iou,
+                                                        const Solid& a, const Solid& b) {
+  Gradients<SolidGradient> gradients{};
+  if (iou > 0) {
+    gradients = overlap_gradients({grad.volume, grad.iou - grad_loss}, iou, a, b);
+  } else if (iou != 0) {
+    gradients.first.volume = gradients.second.volume = not_a_number<double>;
+  }
+  if (grad_loss != 0) {
+    DistancePenalty(a.fit, b.fit).add_gradients(grad_loss, gradients);
+  }
+  return gradients;
+}
+
+TORSOR_FUNCTION double distance_iou_loss(double iou, const Parallelepiped<double>& a,
+                                         const Parallelepiped<double>& b) {
+  return 1 - iou + DistancePenalty(a, b).value();
+}
+
+} // namespace torsor::detail

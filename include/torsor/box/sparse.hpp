@@ -1,0 +1,136 @@
+#pragma once
+
+#include <torsor/box/batch.hpp>
+#include <torsor/box/ragged.hpp>
+
+#include <functional>
+#include <optional>
+
+namespace torsor {
+namespace box {
+
+struct SparseOptions {
+  double min_iou = 0; ///< a pair's IoU, or other ratio, must exceed it
+  Measure measure = {};
+  std::optional<std::int64_t> max_pairs = std::nullopt; ///< by default, what memory can hold
+};
+
+/// What a call throws when it finds more pairs than it may hold.
+class TooManyPairs : public Error {
+public:
+  TooManyPairs(const std::string& message, std::int64_t pairs) : Error(message), pairs_(pairs) {}
+
+  /// An estimate, if the search ended early.
+  std::int64_t pairs() const { return pairs_; }
+
+private:
+  std::int64_t pairs_;
+};
+
+template <class Pairs, class Values>
+struct SparseOverlap {
+  Pairs pairs; ///< (P, 2) rows, sorted
+  Values volume, iou;
+};
+
+} // namespace box
+
+namespace detail {
+
+/// These calls learn the length of their result as they run, and then ask where to put it.
+template <class Output>
+using OutputOfLength = std::function<Output(Index)>;
+
+template <class ExecutionSpace, class T>
+struct BoxSearch {
+  using Pairs = box::SparseOverlap<Rows<Index>, Rows<T>>;
+
+  static void ragged(const ExecutionSpace& exec, RaggedRows<T> a, RaggedRows<T> b, Measure measure,
+                     const OutputOfLength<Overlap<Rows<T>>>& output);
+  /// Within a, if b is left out.
+  static void sparse(const ExecutionSpace& exec, RaggedRows<T> a, RaggedRows<T> b,
+                     const box::SparseOptions& options, const OutputOfLength<Pairs>& output);
+};
+
+template <class ExecutionSpace, class T>
+struct BoxSuppression {
+  static void run(const ExecutionSpace& exec, RaggedRows<T> boxes, Rows<const T> scores,
+                  double threshold, BirdsEye birds_eye, const OutputOfLength<Rows<Index>>& output);
+};
+
+template <class Data, class Exec>
+using ResultView = Kokkos::View<Data, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+template <class Value, class Exec, class View>
+Rows<Value> allocate_result(const Exec& exec, const char* label, Index length, View& view) {
+  view = View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), length);
+  return lower<Value, Exec>(view);
+}
+
+template <class Exec, class T>
+auto sparse_views(const Exec& exec, RaggedRows<T> a, RaggedRows<T> b,
+                  const box::SparseOptions& options) {
+  box::SparseOverlap<ResultView<Index* [2], Exec>, ResultView<T*, Exec>> result;
+  BoxSearch<Exec, T>::sparse(exec, a, b, options, [&](Index count) {
+    return typename BoxSearch<Exec, T>::Pairs{
+        allocate_result<Index>(exec, "torsor::box::pairs", count, result.pairs),
+        allocate_result<T>(exec, "torsor::box::volume", count, result.volume),
+        allocate_result<T>(exec, "torsor::box::iou", count, result.iou)};
+  });
+  return result;
+}
+
+} // namespace detail
+
+/// Calls that never form all N x M pairs. Boxes are a View, or Ragged. Rows count through all
+/// segments. Each call waits for `exec` to learn sizes, and leaves its last writes queued on it.
+namespace box {
+
+/// The dense results of each segment, row-major and one after the other. The outputs are (P), where
+/// P sums the products of the segments' sizes, and either may be torsor::skip.
+template <class Exec, class A, class B, class Volume, class Iou>
+void overlap_ragged(const Exec& exec, const A& a, const B& b, const Volume& volume, const Iou& iou,
+                    Measure measure = {}) {
+  using T = detail::RealOfBoxes<Exec, A>;
+  detail::BoxSearch<Exec, T>::ragged(exec, detail::lower_ragged<Exec>(a),
+                                     detail::lower_ragged<Exec>(b), measure, [&](detail::Index) {
+                                       return Overlap<detail::Rows<T>>{
+                                           detail::lower<T, Exec>(volume),
+                                           detail::lower<T, Exec>(iou)};
+                                     });
+}
+
+/// The pairs of a box of a and a box of b that overlap, as a SparseOverlap of new Views.
+template <class Exec, class A, class B>
+  requires Kokkos::is_execution_space_v<Exec>
+auto overlap_sparse(const Exec& exec, const A& a, const B& b, const SparseOptions& options = {}) {
+  return detail::sparse_views(exec, detail::lower_ragged<Exec>(a), detail::lower_ragged<Exec>(b),
+                              options);
+}
+
+/// The same for the pairs i < j of one set.
+template <class Exec, class Boxes>
+  requires Kokkos::is_execution_space_v<Exec>
+auto overlap_within(const Exec& exec, const Boxes& boxes, const SparseOptions& options = {}) {
+  return detail::sparse_views(exec, detail::lower_ragged<Exec>(boxes), {}, options);
+}
+
+/// Greedy non-maximum suppression. Boxes are taken by falling score, ties in row order and NaN
+/// last, and dropped if their IoU with a kept one exceeds the threshold. Returns a new View of the
+/// kept rows in that order, segment by segment.
+template <class Exec, class Boxes, class Scores>
+  requires Kokkos::is_execution_space_v<Exec>
+auto nms(const Exec& exec, const Boxes& boxes, const Scores& scores, double threshold,
+         BirdsEye birds_eye = BirdsEye::off) {
+  using T = detail::RealOfBoxes<Exec, Boxes>;
+  detail::ResultView<std::int64_t*, Exec> keep;
+  detail::BoxSuppression<Exec, T>::run(
+      exec, detail::lower_ragged<Exec>(boxes), detail::lower<const T, Exec>(scores), threshold,
+      birds_eye, [&](detail::Index count) {
+        return detail::allocate_result<detail::Index>(exec, "torsor::box::keep", count, keep);
+      });
+  return keep;
+}
+
+} // namespace box
+} // namespace torsor

@@ -1,0 +1,126 @@
+#include "box/class_scores.hpp"
+#include "box/ranking.hpp"
+#include "box/search.hpp"
+
+#include <torsor/box/evaluate.hpp>
+
+namespace torsor::detail {
+namespace {
+
+/// A task is one segment at one threshold. The detections are the first set of boxes.
+template <class T>
+struct MatchGreedily {
+  SegmentTable segments;
+  const SortItem* ranked;
+  const SortItem* pairs;
+  Index pair_count, detection_count, label_count;
+  Rows<const Index> label_classes, detection_classes;
+  Rows<const bool> ignored;
+  const double* thresholds;
+  bool* taken;
+  Rows<Index> matches;
+
+  KOKKOS_FUNCTION void operator()(Index task) const {
+    const Index segment = task / matches.count();
+    const Index k = task % matches.count();
+    bool* const is_taken = taken + k * label_count;
+    for (Index place = segments.begin(segment); place < segments.end(segment); ++place) {
+      const auto detection = static_cast<Index>(ranked[place].value);
+      const Index label = best_label(detection, static_cast<T>(thresholds[k]), is_taken);
+      matches(k, detection) = label >= 0 && is_ignored(label) ? box::set_aside : label;
+      if (label >= 0) {
+        is_taken[label] = true;
+      }
+    }
+  }
+
+  TORSOR_FUNCTION bool is_ignored(Index label) const { return ignored.given() && ignored(label); }
+
+  TORSOR_FUNCTION Index best_label(Index detection, T threshold, const bool* is_taken) const {
+    const Index box_count = detection_count + label_count;
+    const std::uint64_t end = FoundPair::first_key(detection + 1, box_count);
+    Index best = box::unmatched;
+    double best_iou = 0;
+    for (Index i = first_from(pairs, pair_count, FoundPair::first_key(detection, box_count));
+         i < pair_count && pairs[i].major < end; ++i) {
+      const auto [boxes, overlap] = FoundPair::from(pairs[i], box_count);
+      const Index label = boxes.second - detection_count;
+      if (overlap.iou < threshold || is_taken[label] ||
+          (label_classes.given() && label_classes(label) != detection_classes(detection))) {
+        continue;
+      }
+      if (best < 0 ||
+          (is_ignored(label) == is_ignored(best) ? overlap.iou > best_iou : is_ignored(best))) {
+        best = label;
+        best_iou = overlap.iou;
+      }
+    }
+    return best;
+  }
+};
+
+template <class T>
+void check(const char* call, const MatchInput<T>& input, Index labels, Index detections) {
+  input.truth.classes.require_shape(call, "the truth's classes", {labels});
+  input.truth.ignored.require_shape(call, "ignored", {labels});
+  input.detections.scores.require_input(call, "scores", {detections});
+  input.detections.classes.require_shape(call, "the detections' classes", {detections});
+  if (input.truth.classes.given() != input.detections.classes.given()) {
+    fail(call, ": the truth and the detections must both have classes, or neither");
+  }
+  const auto is_usable = [](double threshold) { return threshold > 0 && threshold <= 1; };
+  if (input.thresholds.empty() || !std::ranges::all_of(input.thresholds, is_usable)) {
+    fail(call, " needs thresholds above 0 and up to 1, but got (", join(input.thresholds), ')');
+  }
+}
+
+} // namespace
+
+template <class ExecutionSpace, class T>
+void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const MatchInput<T>& input,
+                                           Rows<Index> matches) {
+  const char* const call = "torsor::box::match";
+  const auto& [truth, found, thresholds, birds_eye] = input;
+  const BoxRows<const T> labels(call, "the truth", truth.boxes.boxes);
+  const BoxRows<const T> detections(call, "the detections", found.boxes.boxes);
+  check(call, input, labels.count(), detections.count());
+  matches.require_input(call, "matches", {std::ssize(thresholds), detections.count()});
+  const Segments label_segments(exec, call, "the truth", truth.boxes.offsets, labels.count());
+  const Segments segments(exec, call, "the detections", found.boxes.offsets, detections.count());
+  segments.require_as_many_as(call, label_segments);
+
+  const Preparation<ExecutionSpace, T> prepared(exec, detections, labels, {.birds_eye = birds_eye});
+  const auto pairs = PairSearch<ExecutionSpace, T>::all(
+      exec, call, prepared.boxes(), segments.table(), label_segments.table(),
+      std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0)), std::nullopt);
+  const auto ranked = ranking(exec, segments.table(), found.scores);
+  const auto threshold_table = Temporary<double, ExecutionSpace>::copy_of(exec, thresholds);
+  const Temporary<bool, ExecutionSpace> taken(exec, matches.count() * labels.count());
+  Kokkos::deep_copy(exec, taken.view(), false);
+  for_each_uneven_index(call, exec, segments.count() * matches.count(),
+                        MatchGreedily<T>{segments.table(), ranked.data(), pairs.data(),
+                                         pairs.size(), detections.count(), labels.count(),
+                                         truth.classes, found.classes, truth.ignored,
+                                         threshold_table.data(), taken.data(), matches});
+}
+
+template <class ExecutionSpace, class T>
+std::vector<box::ClassScore> BoxMatching<ExecutionSpace, T>::evaluate(const ExecutionSpace& exec,
+                                                                      const MatchInput<T>& input) {
+  const Index detections = input.detections.boxes.boxes.count();
+  const Index labels = input.truth.boxes.boxes.count();
+  const Temporary<Index, ExecutionSpace> table(exec, std::ssize(input.thresholds) * detections);
+  match(exec, input, table.rows({std::ssize(input.thresholds), detections}));
+
+  const auto or_zeros = [&](const auto& column, Index count) {
+    return column.given() ? gathered<Index>(exec, column) : std::vector<Index>(count);
+  };
+  return scores_by_class(
+      {or_zeros(input.truth.classes, labels), or_zeros(input.truth.ignored, labels),
+       or_zeros(input.detections.classes, detections),
+       gathered<double>(exec, input.detections.scores), input.thresholds, table.to_host(exec)});
+}
+
+TORSOR_INSTANTIATE_FOR_REALS(BoxMatching)
+
+} // namespace torsor::detail

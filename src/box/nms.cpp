@@ -1,0 +1,191 @@
+#include "box/ranking.hpp"
+#include "box/search.hpp"
+
+namespace torsor::detail {
+namespace {
+
+enum Fate : std::uint8_t { undecided, kept, dropped };
+
+/// Boxes by their places in the ranking.
+struct Contest {
+  const SortItem* ranked;
+  Index count;
+  Index* place_of;
+  int* fates;
+};
+
+struct Places {
+  Index first = 0, last = 0;
+
+  TORSOR_FUNCTION bool has(Index place) const { return place >= first && place < last; }
+  Index middle() const { return first + (last - first) / 2; }
+};
+
+/// The undecided boxes of `open` meet the kept ones of `settled`, or if that is empty each other.
+struct ChooseRivals {
+  Contest contest;
+  Places settled, open;
+  Index* group_of;
+
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    const auto box = static_cast<Index>(contest.ranked[place].value);
+    const auto segment = static_cast<Index>(contest.ranked[place].major);
+    const int fate = contest.fates[place];
+    contest.place_of[box] = place;
+    group_of[box] = open.has(place) && fate == undecided ? 2 * segment
+                    : settled.has(place) && fate == kept ? 2 * segment + 1
+                                                         : no_group;
+  }
+};
+
+/// Turns a packed pair into the worse box's place, then the better one's.
+struct KeyByPlace {
+  Contest contest;
+  SortItem* pairs;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const BoxPair boxes = FoundPair::from(pairs[i], contest.count).boxes;
+    const auto a = static_cast<std::uint64_t>(contest.place_of[boxes.first]);
+    const auto b = static_cast<std::uint64_t>(contest.place_of[boxes.second]);
+    pairs[i] = {Kokkos::max(a, b), Kokkos::min(a, b), 0};
+  }
+};
+
+struct DropWorse {
+  Contest contest;
+  const SortItem* pairs;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    Kokkos::atomic_store(contest.fates + pairs[i].major, int{dropped});
+  }
+};
+
+/// Workers draw places in order, and wait for the fate of each better rival. That rival was drawn
+/// earlier, so its worker is running, and one launch settles chains of any length.
+struct Decide {
+  Contest contest;
+  const SortItem* pairs;
+  Index pair_count, last;
+  Index* next_place;
+
+  KOKKOS_FUNCTION void operator()(Index /*worker*/) const {
+    for (Index place = 0; (place = Kokkos::atomic_fetch_add(next_place, 1)) < last;) {
+      Index pair = first_from(pairs, pair_count, place);
+      for (int fate = contest.fates[place]; fate == undecided;) {
+        if (pair == pair_count || static_cast<Index>(pairs[pair].major) != place) {
+          Kokkos::atomic_store(contest.fates + place, fate = kept);
+        } else if (const int rival = Kokkos::atomic_load(contest.fates + pairs[pair].minor);
+                   rival == kept) {
+          Kokkos::atomic_store(contest.fates + place, fate = dropped);
+        } else if (rival == dropped) {
+          ++pair;
+        }
+      }
+    }
+  }
+};
+
+/// Marks the kept places, and once it has `keep` lists their rows.
+struct ListKept {
+  Contest contest;
+  Index* offsets;
+  Rows<Index> keep = {};
+
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    if (!keep.given()) {
+      offsets[place] = contest.fates[place] == kept ? 1 : 0;
+    } else if (contest.fates[place] == kept) {
+      keep(offsets[place]) = static_cast<Index>(contest.ranked[place].value);
+    }
+  }
+};
+
+template <class ExecutionSpace, class T>
+struct Suppression {
+  using Search = PairSearch<ExecutionSpace, T>;
+
+  ExecutionSpace exec;
+  PreparedBoxes<ExecutionSpace, T> boxes;
+  Contest contest;
+  Index segments;
+  T threshold;
+
+  /// One search settles an ordinary scene. In a crowd, whose pairs would grow with its square, the
+  /// better half goes first and thins out the other.
+  void settle(Places open) const {
+    const auto [first, last] = open;
+    if (const auto pairs = rivals({}, open)) {
+      sort(exec, pairs->data(), pairs->size());
+      const Temporary<Index, ExecutionSpace> next_place(exec, 1);
+      Kokkos::deep_copy(exec, next_place.view(), first);
+      for_each_index("torsor::box::nms_decide", exec, is_host<ExecutionSpace> ? 1 : last - first,
+                     Decide{contest, pairs->data(), pairs->size(), last, next_place.data()});
+      return;
+    }
+    settle({first, open.middle()});
+    thin_out({first, open.middle()}, {open.middle(), last});
+    settle({open.middle(), last});
+  }
+
+private:
+  void thin_out(Places settled, Places open) const {
+    if (const auto pairs = rivals(settled, open)) {
+      for_each_index("torsor::box::nms_drop", exec, pairs->size(),
+                     DropWorse{contest, pairs->data()});
+      return;
+    }
+    thin_out({settled.first, settled.middle()}, open);
+    thin_out({settled.middle(), settled.last}, open);
+  }
+
+  std::optional<typename Search::Items> rivals(Places settled, Places open) const {
+    const Temporary<Index, ExecutionSpace> group_of(exec, contest.count);
+    for_each_index("torsor::box::nms_rivals", exec, contest.count,
+                   ChooseRivals{contest, settled, open, group_of.data()});
+    const BoxIndex<ExecutionSpace, T> index(exec, boxes, group_of.data(), 2 * segments,
+                                            settled.last > 0);
+    const Index budget =
+        std::max(contest.count, std::min(128 * contest.count + (1 << 20), memory_size(exec) / 256));
+    auto pairs = Search::some(exec, boxes, index.tree(), threshold, 0, 1, budget);
+    if (pairs) {
+      for_each_index("torsor::box::nms_places", exec, pairs->size(),
+                     KeyByPlace{contest, pairs->data()});
+    }
+    return pairs;
+  }
+};
+
+} // namespace
+
+template <class ExecutionSpace, class T>
+void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRows<T> boxes,
+                                            Rows<const T> scores, double threshold,
+                                            BirdsEye birds_eye,
+                                            const OutputOfLength<Rows<Index>>& output) {
+  const char* const call = "torsor::box::nms";
+  const BoxRows<const T> rows(call, "boxes", boxes.boxes);
+  const Index count = rows.count();
+  scores.require_input(call, "scores", {count});
+  require_threshold(call, "the threshold", threshold);
+  const Segments segments(exec, call, "boxes", boxes.offsets, count);
+
+  const Preparation<ExecutionSpace, T> prepared(exec, rows, {}, {.birds_eye = birds_eye});
+  const auto ranked = ranking(exec, segments.table(), scores);
+  const Temporary<Index, ExecutionSpace> places(exec, count);
+  const Temporary<int, ExecutionSpace> fates(exec, count);
+  const Contest contest{ranked.data(), count, places.data(), fates.data()};
+  if (count > 0) {
+    Kokkos::deep_copy(exec, fates.view(), int{undecided});
+    Suppression<ExecutionSpace, T>{exec, prepared.boxes(), contest, segments.count(),
+                                   static_cast<T>(threshold)}
+        .settle({0, count});
+  }
+  ListKept list{contest, places.data()};
+  for_each_index("torsor::box::nms_count", exec, count, list);
+  list.keep = output(counts_to_offsets(exec, places.data(), count));
+  for_each_index(call, exec, count, list);
+}
+
+TORSOR_INSTANTIATE_FOR_REALS(BoxSuppression)
+
+} // namespace torsor::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <torsor/core/detail/macros.hpp>
+
+#include <Kokkos_BitManipulation.hpp>
+
+#include <cstdint>
+
+namespace torsor::detail {
+
+/// Rises as the score falls, with NaN last.
+TORSOR_FUNCTION std::uint64_t falling_key(double score) {
+  const auto bits = Kokkos::bit_cast<std::uint64_t>(score + 0.0); // -0 ties with 0
+  return score >= 0 ? INT64_MAX - bits : score < 0 ? bits : UINT64_MAX;
+}
+
+} // namespace torsor::detail

@@ -1,0 +1,88 @@
+#include "dispatch/box_tensors.hpp"
+
+namespace torsor {
+namespace detail {
+namespace {
+
+/// The weights are those of the volume, the IoU and the loss.
+Gradients<Tensor> box_gradients(const char* call, Pairing pairing,
+                                const std::array<std::optional<Tensor>, 3>& weights,
+                                const Tensor& a, const Tensor& b) {
+  const BoxOperands operands(call, pairing, a, b);
+  std::vector<RowTensor> others{operands.output(operands.a.row()),
+                                operands.output(operands.b.row())};
+  for (const auto& weight : weights) {
+    if (weight) {
+      require_alike(call, a, *weight);
+      others.push_back({weight->expand(operands.leading + operands.pairs), operands.pairs.size()});
+    }
+  }
+  operands.run(
+      others, [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
+        auto next = views.begin() + 4;
+        const auto weight = [&](int k) {
+          return weights[k] ? lower<const T>(*next++) : Rows<const T>();
+        };
+        BoxBackward<Exec, T>::overlap(exec, call, pairing, {weight(0), weight(1), weight(2)},
+                                      lower<const T>(views[0]), lower<const T>(views[1]),
+                                      lower<T>(views[2]), lower<T>(views[3]));
+      });
+  return {summed_to(operands.a.leading(), others[0]), summed_to(operands.b.leading(), others[1])};
+}
+
+} // namespace
+} // namespace detail
+
+namespace box {
+
+using detail::BoxBackward;
+using detail::lower;
+using detail::Pairing;
+
+Gradients<Tensor> overlap_backward(const Overlap<std::optional<Tensor>>& grad, const Tensor& a,
+                                   const Tensor& b) {
+  return detail::box_gradients("torsor::box::overlap_backward", Pairing::all_pairs,
+                               {grad.volume, grad.iou}, a, b);
+}
+
+Gradients<Tensor> overlap_paired_backward(const Overlap<std::optional<Tensor>>& grad,
+                                          const Tensor& a, const Tensor& b) {
+  return detail::box_gradients("torsor::box::overlap_paired_backward", Pairing::row_by_row,
+                               {grad.volume, grad.iou}, a, b);
+}
+
+Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b) {
+  return detail::box_gradients("torsor::box::diou_loss_backward", Pairing::row_by_row,
+                               {std::nullopt, std::nullopt, grad}, a, b);
+}
+
+Tensor diou_loss(const Tensor& a, const Tensor& b) {
+  const detail::BoxOperands operands("torsor::box::diou_loss", Pairing::row_by_row, a, b);
+  const detail::RowTensor loss = operands.output({});
+  operands.run({loss},
+               [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
+                 BoxBackward<Exec, T>::loss(exec, lower<const T>(views[0]),
+                                            lower<const T>(views[1]), lower<T>(views[2]));
+               });
+  return loss.tensor;
+}
+
+Tensor volume_backward(const Tensor& grad, const Tensor& boxes) {
+  const char* const call = "torsor::box::volume_backward";
+  const detail::BoxOperands operands(call, Pairing::row_by_row, boxes, boxes);
+  detail::require_alike(call, boxes, grad);
+  const detail::RowTensor result = operands.output(operands.a.row());
+  operands.run({{grad, 0}, result},
+               [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
+                 BoxBackward<Exec, T>::volume(exec, lower<const T>(views[2]),
+                                              lower<const T>(views[0]), lower<T>(views[3]));
+               });
+  return result.tensor;
+}
+
+std::vector<InvalidBox> validate_backward(const Tensor& boxes) {
+  return detail::invalid_boxes(boxes, {.parallelepiped = true});
+}
+
+} // namespace box
+} // namespace torsor

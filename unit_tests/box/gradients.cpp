@@ -1,0 +1,292 @@
+#include "box/scenes.hpp"
+#include "support/errors.hpp"
+
+#include <torsor/box/backward.hpp>
+#include <torsor/box/batch_backward.hpp>
+
+#include <functional>
+#include <numeric>
+
+namespace torsor::test {
+namespace {
+
+TORSOR_SUITE(BoxGradients);
+
+using Objective = std::function<double(const BoxValues&, const BoxValues&)>;
+
+template <class T>
+constexpr double gradient_tolerance = sizeof(T) == 4 ? 1e-5 : 1e-7;
+
+constexpr double volume_weight = 0.75;
+constexpr double iou_weight = -1.25;
+
+double weighted_overlap(const BoxValues& a, const BoxValues& b) {
+  const TrueOverlap exact = true_overlap(a, b);
+  return volume_weight * exact.volume + iou_weight * exact.iou;
+}
+
+double true_loss(const BoxValues& a, const BoxValues& b) {
+  const BoxValues corners[] = {corners_of(a), corners_of(b)};
+  double distance = 0;
+  double diagonal = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    double gap = 0;
+    std::vector<double> all;
+    for (int k = 0; k < 8; ++k) {
+      gap += (corners[0][3 * k + axis] - corners[1][3 * k + axis]) / 8;
+      all.insert(all.end(), {corners[0][3 * k + axis], corners[1][3 * k + axis]});
+    }
+    distance += gap * gap;
+    diagonal += std::pow(std::ranges::max(all) - std::ranges::min(all), 2);
+  }
+  return 1 - true_overlap(a, b).iou + distance / diagonal;
+}
+
+/// Each value in turn, or for corners each of the twelve affine motions.
+std::vector<BoxValues> directions_of(const BoxValues& box) {
+  std::vector<BoxValues> directions(box.size() == 24 ? 12 : box.size(), BoxValues(box.size()));
+  for (std::size_t d = 0; d < directions.size(); ++d) {
+    for (std::size_t k = 0; k < 8 && box.size() == 24; ++k) {
+      directions[d][3 * k + d % 3] = d < 9 ? box[3 * k + d / 3] : 1;
+    }
+    directions[d][d] += box.size() == 24 ? 0 : 1;
+  }
+  return directions;
+}
+
+/// Returns the worst error against central differences of the exact value.
+double worst_error(const Objective& exact, const Table& a, const Table& b,
+                   const Gradients<Table>& found) {
+  constexpr double step = 1e-8;
+  double worst = 0;
+  for (std::int64_t row = 0; row < a.rows(); ++row) {
+    for (const bool of_a : {true, false}) {
+      const BoxValues own = (of_a ? a : b).row(row);
+      for (const BoxValues& direction : directions_of(own)) {
+        const auto moved = [&](double by) {
+          BoxValues box = own;
+          std::ranges::transform(own, direction, box.begin(),
+                                 [&](double x, double d) { return x + by * d; });
+          return of_a ? exact(box, b.row(row)) : exact(a.row(row), box);
+        };
+        const BoxValues gradient = (of_a ? found.first : found.second).row(row);
+        const double error = std::inner_product(gradient.begin(), gradient.end(), direction.begin(),
+                                                (moved(-step) - moved(step)) / (2 * step));
+        worst = std::isnan(error) ? HUGE_VAL : std::max(worst, std::abs(error));
+      }
+    }
+  }
+  return worst;
+}
+
+template <class Space, class T>
+auto filled(std::int64_t rows, double value, int columns = 1) {
+  return upload<Space, T>({columns, std::vector<double>(rows * columns, value)});
+}
+
+enum class Of : std::uint8_t { overlap, iou, loss };
+
+template <class Space, class T>
+Gradients<Table> paired_gradients(const Table& a, const Table& b, Of what = Of::overlap) {
+  const auto grad_a = poisoned<Space, T>(a.rows(), a.width);
+  const auto grad_b = poisoned<Space, T>(b.rows(), b.width);
+  const auto weight = [&](double value) { return column(filled<Space, T>(a.rows(), value)); };
+  if (what == Of::loss) {
+    box::diou_loss_backward(Space(), weight(1), upload<Space, T>(a), upload<Space, T>(b), grad_a,
+                            grad_b);
+  } else {
+    box::overlap_paired_backward(Space(), weight(what == Of::iou ? 0 : volume_weight),
+                                 weight(iou_weight), upload<Space, T>(a), upload<Space, T>(b),
+                                 grad_a, grad_b);
+  }
+  return {download(grad_a), download(grad_b)};
+}
+
+/// Sheared, of either handedness, and exact in float32.
+Table parallelepipeds(RandomBoxes& random, int count, double spread) {
+  Table table;
+  for (int i = 0; i < count; ++i) {
+    const auto coarse = [&](double size) {
+      return (4096 * random.vector(-size, size)).cast<int>().cast<double>() / 4096;
+    };
+    const detail::Parallelepiped<double> solid{
+        {}, coarse(spread), {coarse(0.6), coarse(0.6), coarse(0.6)}};
+    BoxValues corners;
+    for (int k = 0; k < 8; ++k) {
+      const Vec3<double> corner = corner_from_anchor(solid, detail::corner_index(k));
+      corners.insert(corners.end(), std::begin(corner.values), std::end(corner.values));
+    }
+    table.append(corners);
+  }
+  return table;
+}
+
+template <class T>
+std::vector<Table> boxes_of_each_form(unsigned seed, int count, double spread) {
+  RandomBoxes random(seed);
+  Table poses = random.boxes(count, spread);
+  for (int i = 0; i < 4; ++i) {
+    poses(0, 6 + i) *= -3;
+  }
+  return {rounded_to<T>(poses), rounded_to<T>(random.upright_boxes(count, spread)),
+          parallelepipeds(random, count, spread / 2)};
+}
+
+TYPED_TEST(BoxGradients, MatchFiniteDifferencesInEveryForm) {
+  TORSOR_SETTING;
+  double worst = 0;
+  for (const Table& a : boxes_of_each_form<T>(1, 6, 0.5)) {
+    for (const Table& b : boxes_of_each_form<T>(2, 6, 0.5)) {
+      worst =
+          std::max(worst, worst_error(weighted_overlap, a, b, paired_gradients<Space, T>(a, b)));
+    }
+  }
+  EXPECT_LT(worst, gradient_tolerance<T>);
+  this->RecordProperty("worst", detail::text(worst));
+}
+
+TYPED_TEST(BoxGradients, OfTheLossAlsoPullBoxesThatAreApart) {
+  TORSOR_SETTING;
+  for (const double spread : {0.4, 5.0}) {
+    const std::vector<Table> a = boxes_of_each_form<T>(3, 5, spread);
+    const std::vector<Table> b = boxes_of_each_form<T>(4, 5, spread);
+    for (int form = 0; form < 3; ++form) {
+      const Table& other = b[(form + 1) % 3];
+      EXPECT_LT(worst_error(true_loss, a[form], other,
+                            paired_gradients<Space, T>(a[form], other, Of::loss)),
+                gradient_tolerance<T>);
+      const auto loss = poisoned<Space, T>(5, 1);
+      box::diou_loss(Space(), upload<Space, T>(a[form]), upload<Space, T>(other), column(loss));
+      EXPECT_NEAR(download(loss)(4), true_loss(a[form].row(4), other.row(4)), iou_tolerance<T>);
+    }
+  }
+}
+
+TYPED_TEST(BoxGradients, AreRightForUprightBoxesOnOneFloor) {
+  TORSOR_SETTING;
+  RandomBoxes random(5);
+  Table a = rounded_to<T>(random.upright_boxes(20, 0.5));
+  Table b = rounded_to<T>(random.upright_boxes(20, 0.5));
+  for (int i = 0; i < 20; ++i) {
+    b(i, 5) = i % 2 == 0 ? a(i, 5) : b(i, 5); // the same ceiling too
+    b(i, 6) = i % 3 == 0 ? a(i, 6) : b(i, 6);
+    a(i, 2) = a(i, 5) / 2;
+    b(i, 2) = b(i, 5) / 2;
+  }
+  EXPECT_LT(worst_error(weighted_overlap, a, b, paired_gradients<Space, T>(a, b)),
+            gradient_tolerance<T>);
+}
+
+TYPED_TEST(BoxGradients, VanishForIdenticalBoxesAndAreFiniteForTheHardCases) {
+  TORSOR_SETTING;
+  for (const Table& boxes : boxes_of_each_form<T>(6, 50, 9)) {
+    for (const Of what : {Of::iou, Of::loss}) {
+      const Gradients<Table> found = paired_gradients<Space, T>(boxes, boxes, what);
+      EXPECT_THAT(found.first.values, testing::Each(testing::DoubleNear(0, 1e-9)));
+      EXPECT_THAT(found.second.values, testing::Each(testing::DoubleNear(0, 1e-9)));
+    }
+  }
+  Table a;
+  Table b;
+  for (const BoxCase& hard : box_cases()) {
+    Table both;
+    both.append(hard.a);
+    both.append(hard.b);
+    if (box::validate_backward(Space(), upload<Space, T>(both)).empty()) {
+      a.append(hard.a);
+      b.append(hard.b);
+    }
+  }
+  EXPECT_GT(a.rows(), 25);
+  for (const Of what : {Of::overlap, Of::loss}) {
+    const Gradients<Table> found = paired_gradients<Space, T>(a, b, what);
+    const auto finite = testing::Truly([](double x) { return std::isfinite(x); });
+    EXPECT_THAT(found.first.values, testing::Each(finite));
+    EXPECT_THAT(found.second.values, testing::Each(finite));
+  }
+}
+
+TYPED_TEST(BoxGradients, OfAllPairsSumThePairedOnes) {
+  TORSOR_SETTING;
+  constexpr int n = 37;
+  constexpr int m = 70;
+  RandomBoxes random(7);
+  Table a = random.boxes(n, 1);
+  const Table b = random.upright_boxes(m, 1);
+  a(5, 0) = NAN;
+  Table each_a;
+  Table each_b;
+  for (int k = 0; k < n * m; ++k) {
+    each_a.append(a.row(k / m));
+    each_b.append(b.row(k % m));
+  }
+  const Gradients<Table> each = paired_gradients<Space, T>(each_a, each_b);
+  Gradients<Table> sums{{10, BoxValues(a.values.size())}, {7, BoxValues(b.values.size())}};
+  for (int k = 0; k < n * m; ++k) {
+    for (int i = 0; i < 10; ++i) {
+      sums.first(k / m, i) += each.first(k, i);
+      sums.second(k % m, i % 7) += k / m == 5 || i >= 7 ? 0 : each.second(k, i);
+    }
+  }
+  const auto grad_a = poisoned<Space, T>(n, 10);
+  const auto grad_b = poisoned<Space, T, Kokkos::LayoutLeft>(m, 7);
+  const auto run = [&](const auto& first, const auto& second) {
+    box::overlap_backward(Space(), filled<Space, T>(n, volume_weight, m),
+                          filled<Space, T>(n, iou_weight, m), upload<Space, T>(a),
+                          upload<Space, T>(b), first, second);
+  };
+  run(grad_a, skip);
+  run(skip, grad_b);
+  const auto near = testing::NanSensitiveDoubleNear(iou_tolerance<T>);
+  EXPECT_THAT(download(grad_a).values, testing::Pointwise(near, sums.first.values));
+  EXPECT_THAT(download(grad_b).values, testing::Pointwise(near, sums.second.values));
+  EXPECT_THAT(error_of([&] { run(grad_b, skip); }),
+              HasSubstr("grad_a must have the shape of its boxes, (37, 10), but has (70, 7)"));
+}
+
+TYPED_TEST(BoxGradients, AreReportedAsUnsupportedForFrustums) {
+  TORSOR_SETTING;
+  Table a;
+  a.append(rounded_to<float>({24, corners_of({0.3, 0.2, 0.1, 1, 1, 1, 0.4})}).values);
+  a.append(tapered(unit_cube, 0.5));
+  const std::vector<InvalidBox> invalid = box::validate_backward(Space(), upload<Space, T>(a));
+  ASSERT_EQ(invalid.size(), 1U);
+  EXPECT_EQ(invalid[0].row, 1);
+  EXPECT_EQ(invalid[0].status, BoxStatus::not_parallelepiped);
+
+  const Table cubes{7, {0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0}};
+  const Gradients<Table> found = paired_gradients<Space, T>(a, cubes);
+  for (const Table& side : {found.first, found.second}) {
+    EXPECT_THAT(side.row(0), testing::Each(testing::Not(testing::IsNan())));
+    EXPECT_THAT(side.row(1), testing::Each(testing::IsNan()));
+  }
+}
+
+template <class T>
+struct StepTowardsACube {
+  KOKKOS_FUNCTION Gradients<YawBox<T>, PoseBox<T>> operator()(int i) const {
+    const YawBox<T> moving{{T(0.5) + 3 * i, 0, 0}, {1, 4, 4}, 0};
+    const PoseBox<T> cube{{}, {1, 1, 1}, {{}, 1}};
+    return i == 0 ? box::overlap_backward({1, 0}, moving, cube)
+                  : box::diou_loss_backward(1, moving, cube);
+  }
+};
+
+TYPED_TEST(BoxGradients, OfSinglePairsAndOfOwnVolumes) {
+  TORSOR_SETTING;
+  const auto found = in_kernel<Space>(2, StepTowardsACube<T>());
+  EXPECT_NEAR(found[0].first.centre[0], -1, 1e-6);
+  EXPECT_NEAR(found[0].second.size[1], 0.5, 1e-6);
+  const double diagonal = 4.5 * 4.5 + 32;
+  EXPECT_NEAR(found[1].first.centre[0], 7 / diagonal - 3.5 * 3.5 * 9 / (diagonal * diagonal), 1e-6);
+
+  const auto grad = poisoned<Space, T>(2, 7);
+  box::volume_backward(Space(), column(filled<Space, T>(2, 2)),
+                       upload<Space, T>({7, {9, 9, 9, 1, 2, 3, 0.5, 0, 0, 0, 0, 2, 3, 1}}), grad);
+  EXPECT_THAT(download(grad).values,
+              testing::Pointwise(testing::DoubleNear(1e-6),
+                                 BoxValues{0, 0, 0, 12, 6, 4, 0, 0, 0, 0, 12, 0, 0, 0}));
+}
+
+} // namespace
+} // namespace torsor::test
