@@ -6,6 +6,35 @@
 namespace torsor::detail {
 namespace {
 
+template <class S>
+struct ClipInLanes {
+  TORSOR_FUNCTION static void clip(const Vec3<double>& centre, const Mat3<double>& half_edges,
+                                   const Vec3<double>& rounding, PlaneMoments<double>* parts) {
+    constexpr int lanes = lane_count<S>;
+    TORSOR_KEEP_ROLLED
+    for (int first = 0; first < 6; first += lanes) {
+      Face<double> each[lanes];
+      TORSOR_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) {
+        each[lane] = face_of(centre, half_edges, (first + lane) % 6);
+      }
+      Face<S> faces;
+      TORSOR_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        faces.centre[i] =
+            make_lanes<S>([&](int lane) TORSOR_INLINE { return each[lane].centre[i]; });
+        faces.u[i] = make_lanes<S>([&](int lane) TORSOR_INLINE { return each[lane].u[i]; });
+        faces.v[i] = make_lanes<S>([&](int lane) TORSOR_INLINE { return each[lane].v[i]; });
+      }
+      const auto [area, moment] = part_in_cube(faces, rounding.cast<S>());
+      for (int lane = 0; lane < lanes && first + lane < 6; ++lane) {
+        parts[first + lane] = {get_lane(area, lane),
+                               {get_lane(moment[0], lane), get_lane(moment[1], lane)}};
+      }
+    }
+  }
+};
+
 /// Prepared boxes with the IoU of their pairs, which every backward pass starts from.
 template <class ExecutionSpace, class T>
 struct Forward {
@@ -26,9 +55,9 @@ struct Forward {
     const auto weight = [&](const Rows<const T>& rows) TORSOR_INLINE {
       return rows.given() ? static_cast<double>(rows(row, column)) : 0;
     };
-    return pair_gradients({weight(grad.volume), weight(grad.iou)}, weight(grad.loss),
-                          differentiable_iou(row, column, partner), boxes.solid(row),
-                          boxes.solid(partner));
+    return pair_gradients<ClipInLanes<ScalarOn<ExecutionSpace, double>>>(
+        {weight(grad.volume), weight(grad.iou)}, weight(grad.loss),
+        differentiable_iou(row, column, partner), boxes.solid(row), boxes.solid(partner));
   }
 };
 

@@ -80,7 +80,7 @@ template <class ExecutionSpace, class T>
 void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const MatchInput<T>& input,
                                            Rows<Index> matches) {
   const char* const call = "torsor::box::match";
-  const auto& [truth, found, thresholds, birds_eye] = input;
+  const auto& [truth, found, thresholds, options] = input;
   const BoxRows<const T> labels(call, "the truth", truth.boxes.boxes);
   const BoxRows<const T> detections(call, "the detections", found.boxes.boxes);
   check(call, input, labels.count(), detections.count());
@@ -89,10 +89,11 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
   const Segments segments(exec, call, "the detections", found.boxes.offsets, detections.count());
   segments.require_as_many_as(call, label_segments);
 
-  const Preparation<ExecutionSpace, T> prepared(exec, detections, labels, {.birds_eye = birds_eye});
+  const Preparation<ExecutionSpace, T> prepared(exec, detections, labels,
+                                                {.birds_eye = options.birds_eye});
   const auto pairs = PairSearch<ExecutionSpace, T>::all(
       exec, call, prepared.boxes(), segments.table(), label_segments.table(),
-      std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0)), std::nullopt);
+      std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0)), options.max_pairs);
   const auto ranked = ranking(exec, segments.table(), found.scores);
   const auto threshold_table = Temporary<double, ExecutionSpace>::copy_of(exec, thresholds);
   const Temporary<bool, ExecutionSpace> taken(exec, matches.count() * labels.count());

@@ -109,6 +109,7 @@ struct Suppression {
   Contest contest;
   Index segments;
   T threshold;
+  Index budget;
 
   /// One search settles an ordinary scene. In a crowd, whose pairs would grow with its square, the
   /// better half goes first and thins out the other.
@@ -144,8 +145,6 @@ private:
                    ChooseRivals{contest, settled, open, group_of.data()});
     const BoxIndex<ExecutionSpace, T> index(exec, boxes, group_of.data(), 2 * segments,
                                             settled.last > 0);
-    const Index budget =
-        std::max(contest.count, std::min(128 * contest.count + (1 << 20), memory_size(exec) / 256));
     auto pairs = Search::some(exec, boxes, index.tree(), threshold, 0, 1, budget);
     if (pairs) {
       for_each_index("torsor::box::nms_places", exec, pairs->size(),
@@ -160,7 +159,7 @@ private:
 template <class ExecutionSpace, class T>
 void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRows<T> boxes,
                                             Rows<const T> scores, double threshold,
-                                            BirdsEye birds_eye,
+                                            const box::SearchOptions& options,
                                             const OutputOfLength<Rows<Index>>& output) {
   const char* const call = "torsor::box::nms";
   const BoxRows<const T> rows(call, "boxes", boxes.boxes);
@@ -169,15 +168,20 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
   require_threshold(call, "the threshold", threshold);
   const Segments segments(exec, call, "boxes", boxes.offsets, count);
 
-  const Preparation<ExecutionSpace, T> prepared(exec, rows, {}, {.birds_eye = birds_eye});
+  const Preparation<ExecutionSpace, T> prepared(exec, rows, {}, {.birds_eye = options.birds_eye});
   const auto ranked = ranking(exec, segments.table(), scores);
   const Temporary<Index, ExecutionSpace> places(exec, count);
   const Temporary<int, ExecutionSpace> fates(exec, count);
   const Contest contest{ranked.data(), count, places.data(), fates.data()};
   if (count > 0) {
     Kokkos::deep_copy(exec, fates.view(), int{undecided});
-    Suppression<ExecutionSpace, T>{exec, prepared.boxes(), contest, segments.count(),
-                                   static_cast<T>(threshold)}
+    Suppression<ExecutionSpace, T>{
+        exec,
+        prepared.boxes(),
+        contest,
+        segments.count(),
+        static_cast<T>(threshold),
+        candidate_budget(count, 128, pair_limit(exec, options.max_pairs))}
         .settle({0, count});
   }
   ListKept list{contest, places.data()};

@@ -1,4 +1,5 @@
 #include "box/pair_lanes.hpp"
+#include "core/prefetch.hpp"
 
 #include <torsor/box/batch.hpp>
 
@@ -24,12 +25,23 @@ struct ListedPairs {
 
   KOKKOS_FUNCTION void operator()(Index batch) const {
     const Index first = batch * lanes;
+    KOKKOS_IF_ON_HOST((prefetch_boxes(first + lanes);))
     overlap_pairs(
         boxes, count - first,
         [&](int i) {
           return pairs != nullptr ? pairs[first + i] : BoxPair{first + i, count + first + i};
         },
         [&](int i, const Overlap<T>& overlap) { outputs.store(first + i, 0, overlap); });
+  }
+
+  void prefetch_boxes(Index first) const {
+    for (Index i = first; pairs != nullptr && i < std::min(first + lanes, count); ++i) {
+      for (const Index box : {pairs[i].first, pairs[i].second}) {
+        prefetch(boxes.solids.values + box * boxes.solids.values_per_box, 0,
+                 sizeof(double) * boxes.solids.values_per_box);
+        prefetch(boxes.kinds + box, 0, 1);
+      }
+    }
   }
 };
 

@@ -3,8 +3,8 @@
 namespace torsor::detail {
 namespace {
 
-/// The most that a pair takes at once, over the search, the sort and the result.
-constexpr Index bytes_per_pair = 104;
+/// Up to about this many pairs, a refusal rests on a count and not on an estimate.
+constexpr Index worth_counting = 1 << 24;
 
 template <class Tree>
 struct SearchFromLeaf {
@@ -115,8 +115,8 @@ auto PairSearch<ExecutionSpace, T>::all(const ExecutionSpace& exec, const char* 
 
   // Where candidates abound, the leaves take turns. Each turn is an even sample of the scene, so
   // the first already tells of a hopeless result.
-  const Index limit = std::min(max_pairs.value_or(INT64_MAX), memory_size(exec) / bytes_per_pair);
-  const Index budget = std::max(count, std::min(limit, 32 * count + (1 << 22)));
+  const Index limit = pair_limit(exec, max_pairs);
+  const Index budget = candidate_budget(count, 32, limit);
   Index turns = 1;
   std::optional<Items> first_turn;
   while (!(first_turn = some(exec, boxes, index.tree(), min_iou, 0, turns, budget))) {
@@ -128,12 +128,12 @@ auto PairSearch<ExecutionSpace, T>::all(const ExecutionSpace& exec, const char* 
   for (Index done = 1;; ++done) {
     const auto expected = static_cast<Index>(
         static_cast<double>(total) / static_cast<double>(done) * static_cast<double>(turns));
-    if (total > limit || expected / 4 > limit) {
-      throw box::TooManyPairs(text(call, ": there are ", done < turns ? "about " : "", expected,
-                                   " pairs, which need ", (expected >> 10) * bytes_per_pair >> 10,
-                                   " MiB, but there is room for ", limit,
-                                   ". Raise the least IoU, or take fewer boxes at once"),
-                              expected);
+    if (total > limit || expected / 4 > std::max(limit, worth_counting)) {
+      throw box::TooManyPairs(
+          text(call, ": there are ", done < turns ? "about " : "", expected, " pairs, which need ",
+               divide_up(expected, (1 << 20) / bytes_per_pair), " MiB, but there is room for ",
+               limit, ". Raise the least IoU, or take fewer boxes at once"),
+          expected);
     }
     if (done == turns) {
       break;

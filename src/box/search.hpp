@@ -1,6 +1,7 @@
 #pragma once
 
 #include "box/pair_list.hpp"
+#include "box/search_memory.hpp"
 #include "box/segments.hpp"
 #include "box/tree.hpp"
 
@@ -47,6 +48,16 @@ struct PairSearch {
   static Items all(const ExecutionSpace& exec, const char* call, const Boxes& boxes, SegmentTable a,
                    SegmentTable b, T min_iou, std::optional<Index> max_pairs);
 };
+
+template <class ExecutionSpace>
+Index pair_limit(const ExecutionSpace& exec, std::optional<Index> max_pairs) {
+  return std::min(max_pairs.value_or(INT64_MAX), memory_size(exec) / bytes_per_pair);
+}
+
+/// How many candidates one pass may hold. It always suffices for one box's.
+inline Index candidate_budget(Index boxes, Index per_box, Index limit) {
+  return std::max(boxes, std::min(limit, per_box * boxes + (1 << 20)));
+}
 
 inline void require_threshold(const char* call, const char* name, double threshold) {
   if (!(threshold >= 0 && threshold <= 1)) {

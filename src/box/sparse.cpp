@@ -41,7 +41,7 @@ struct Blocks {
     for (Index column = b.begin(segment); column < b.end(segment); ++column) {
       outputs.store(start + column, 0, {0, 0});
       if (!apart(bounds, boxes.template bounds<T>(boxes.a.count() + column))) {
-        emit(BoxPair{row, boxes.a.count() + column});
+        emit(row, boxes.a.count() + column);
       }
     }
   }

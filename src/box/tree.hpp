@@ -35,7 +35,7 @@ struct Tree {
   Node* nodes;
   Index level_starts[most_levels + 1]; ///< level 0 holds the leaves' own bounds
 
-  /// Calls emit(pair, with its lower box first) for each box of higher rank that meets this one.
+  /// Calls emit(this leaf's box, another) for each box of higher rank that meets it.
   template <class Emit>
   TORSOR_FUNCTION void search(Index leaf, const Emit& emit) const {
     const auto group = static_cast<Index>(leaves[leaf].major >> group_shift);
@@ -74,8 +74,7 @@ struct Tree {
         continue;
       }
       if (level == 0) {
-        const auto other = static_cast<Index>(leaves[child].value);
-        emit(BoxPair{Kokkos::min(box, other), Kokkos::max(box, other)});
+        emit(box, static_cast<Index>(leaves[child].value));
       } else {
         node = child;
         --level;

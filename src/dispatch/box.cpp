@@ -75,16 +75,16 @@ box::SparseOverlap<Tensor, Tensor> sparse(const char* name, const box::BoxList& 
 }
 
 template <class T>
-MatchInput<T> match_input(ListCall& call, const box::TensorTruth& truth,
-                          const box::TensorDetections& detections,
-                          const std::vector<double>& thresholds, BirdsEye birds_eye) {
+MatchInput<T>
+match_input(ListCall& call, const box::TensorTruth& truth, const box::TensorDetections& detections,
+            const std::vector<double>& thresholds, const box::SearchOptions& options) {
   return {{call.input<T>("the truth", truth.boxes), call.input<Index>("classes", truth.classes),
            call.input<bool>("ignored", truth.ignored)},
           {call.input<T>("the detections", detections.boxes),
            call.input<T>("scores", std::optional(detections.scores)),
            call.input<Index>("classes", detections.classes)},
           thresholds,
-          birds_eye};
+          options};
 }
 
 } // namespace
@@ -155,24 +155,25 @@ SparseOverlap<Tensor, Tensor> overlap_within(const BoxList& boxes, const SparseO
   return detail::sparse("torsor::box::overlap_within", boxes, nullptr, options);
 }
 
-Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold, BirdsEye birds_eye) {
+Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold,
+           const box::SearchOptions& options) {
   detail::ListCall call("torsor::box::nms", boxes.boxes);
   Tensor keep;
   detail::visit_real(boxes.boxes, [&]<class Exec, class T>(const Exec& exec, T) {
     detail::BoxSuppression<Exec, T>::run(
         exec, call.input<T>("boxes", boxes), call.input<T>("scores", std::optional(scores)),
-        threshold, birds_eye,
+        threshold, options,
         [&](std::int64_t count) { return call.output<std::int64_t>(keep, Dims{count}); });
   });
   return keep;
 }
 
 Tensor match(const TensorTruth& truth, const TensorDetections& detections,
-             const std::vector<double>& thresholds, BirdsEye birds_eye) {
+             const std::vector<double>& thresholds, const box::SearchOptions& options) {
   detail::ListCall call("torsor::box::match", truth.boxes.boxes);
   Tensor matches;
   detail::visit_real(truth.boxes.boxes, [&]<class Exec, class T>(const Exec& exec, T) {
-    const auto input = detail::match_input<T>(call, truth, detections, thresholds, birds_eye);
+    const auto input = detail::match_input<T>(call, truth, detections, thresholds, options);
     const Dims shape{std::ssize(thresholds), detections.boxes.boxes.shape(0)};
     detail::BoxMatching<Exec, T>::match(exec, input, call.output<std::int64_t>(matches, shape));
   });
@@ -180,11 +181,12 @@ Tensor match(const TensorTruth& truth, const TensorDetections& detections,
 }
 
 std::vector<ClassScore> evaluate(const TensorTruth& truth, const TensorDetections& detections,
-                                 const std::vector<double>& thresholds, BirdsEye birds_eye) {
+                                 const std::vector<double>& thresholds,
+                                 const box::SearchOptions& options) {
   detail::ListCall call("torsor::box::evaluate", truth.boxes.boxes);
   return detail::visit_real(truth.boxes.boxes, [&]<class Exec, class T>(const Exec& exec, T) {
     return detail::BoxMatching<Exec, T>::evaluate(
-        exec, detail::match_input<T>(call, truth, detections, thresholds, birds_eye));
+        exec, detail::match_input<T>(call, truth, detections, thresholds, options));
   });
 }
 

@@ -64,8 +64,30 @@ private:
     return sums[0];
   }
 
+  /// A block's best rank is quick to find without its index. Only the best block is searched.
+  static Accumulator find_winner(const T* start, Index first, Index count, const Pass& pass) {
+    constexpr Index block = 256;
+    Accumulator best{0, 0};
+    for (Index step = 0; step < count; step += block) {
+      auto rank = best.rank;
+      for (Index i = step; i < std::min(step + block, count); ++i) {
+        rank = std::max(rank, lifted(start[i], 0, pass).rank);
+      }
+      best = rank > best.rank ? Accumulator{rank, step} : best;
+    }
+    while (lifted(start[best.index], 0, pass).rank != best.rank) {
+      ++best.index;
+    }
+    return {best.rank, first + best.index};
+  }
+
   /// Keeps several partial results side by side, so that the loop runs in vector registers.
   static Accumulator fold_along(const T* start, Index first, Index count, const Pass& pass) {
+    if constexpr (!std::is_arithmetic_v<Accumulator> && std::is_arithmetic_v<T>) {
+      if (pass.stride == 1) {
+        return find_winner(start, first, count, pass);
+      }
+    }
     Accumulator sums[64];
     const Index lanes =
         std::clamp<Index>(static_cast<Index>(std::bit_floor<std::uint64_t>(count / 4)), 1, 64);

@@ -11,25 +11,43 @@ namespace torsor {
 namespace detail {
 namespace {
 
-/// A thread takes `span` neighbouring entries of the result.
+/// A GPU thread takes one entry of the result. A host thread takes a whole matrix, or of a tall
+/// one a row.
 template <class T>
 struct SmallProducts {
   Rows<const T> a, b;
   Rows<T> c;
-  Index span;
+  Index span; ///< entries for each thread
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Index row = span == 1 ? item / c.extent[2] : item;
-    const Index first = span == 1 ? item - row * c.extent[2] : 0;
-    const Index batch = row / c.extent[1];
-    const Index i = row - batch * c.extent[1];
-    for (Index j = first; j < first + span; ++j) {
-      T total = 0;
-      for (Index k = 0; k < a.extent[2]; ++k) {
-        total = Add::apply(total, Multiply::apply(a(batch, i, k), b(batch, k, j)));
+    if (span < c.width()) {
+      const Index row = span == 1 ? item / c.extent[2] : item;
+      const Index first = span == 1 ? item - row * c.extent[2] : 0;
+      const Index batch = row / c.extent[1];
+      for (Index j = first; j < first + span; ++j) {
+        entry(batch, row - batch * c.extent[1], j, a.extent[2]);
       }
-      c(batch, i, j) = total;
+    } else if (a.extent[1] == 3 && a.extent[2] == 3 && b.extent[2] == 3) {
+      matrix(item, 3, 3, 3); // unrolls
+    } else {
+      matrix(item, a.extent[1], a.extent[2], b.extent[2]);
     }
+  }
+
+  TORSOR_FUNCTION void matrix(Index batch, Index rows, Index depth, Index columns) const {
+    for (Index i = 0; i < rows; ++i) {
+      for (Index j = 0; j < columns; ++j) {
+        entry(batch, i, j, depth);
+      }
+    }
+  }
+
+  TORSOR_FUNCTION void entry(Index batch, Index i, Index j, Index depth) const {
+    T total = 0;
+    for (Index k = 0; k < depth; ++k) {
+      total = Add::apply(total, Multiply::apply(a(batch, i, k), b(batch, k, j)));
+    }
+    c(batch, i, j) = total;
   }
 };
 
@@ -55,7 +73,7 @@ void multiply(const Tensor& a, const Tensor& b, const Tensor& c) {
       (depth > thin || std::min(c.shape(1), c.shape(2)) > thin)) {
     return vendor::multiply(a, b, c);
   }
-  const Index span = c.device().is_cpu() ? c.shape(2) : 1;
+  const Index span = !c.device().is_cpu() ? 1 : c.shape(2) * (c.shape(1) > thin ? 1 : c.shape(1));
   visit_signless(c.dtype(), [&]<class T>(T) {
     for_each_index_on("torsor::linalg::matmul", c.executor(), c.size() / span,
                       SmallProducts<T>{lower<const T>(a), lower<const T>(b), lower<T>(c), span});

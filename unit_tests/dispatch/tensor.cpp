@@ -132,7 +132,7 @@ TEST_P(Geometry, ListsOfBoxesAreSearchedSuppressedAndMatched) {
   EXPECT_TRUE(matches(box::overlap_ragged(frames, frames, {Ratio::over_a}).iou,
                       {float32, {5}, {1, 0.5, 1, 1, 1}}, 1e-6));
   EXPECT_TRUE(matches(box::nms(boxes, scores, 0.2), {int64, {2}, {2, 0}}));
-  EXPECT_TRUE(matches(box::nms(frames, scores, 0.9, BirdsEye::z_up), {int64, {2}, {1, 2}}));
+  EXPECT_TRUE(matches(box::nms(frames, scores, 0.9, {BirdsEye::z_up}), {int64, {2}, {1, 2}}));
 
   const Tensor truth = boxes.slice(0, 0, 1);
   EXPECT_TRUE(matches(box::match({truth}, {boxes, scores}, {0.4, 1}),

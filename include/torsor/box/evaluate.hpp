@@ -36,7 +36,7 @@ struct MatchInput {
   box::Truth<RaggedRows<T>, Rows<const Index>, Rows<const bool>> truth;
   box::Detections<RaggedRows<T>, Rows<const T>, Rows<const Index>> detections;
   std::vector<double> thresholds;
-  BirdsEye birds_eye;
+  box::SearchOptions options;
 };
 
 template <class ExecutionSpace, class T>
@@ -49,13 +49,14 @@ struct BoxMatching {
 template <class Exec, class Truth, class Detections,
           class T = RealOfBoxes<Exec, decltype(Truth::boxes)>>
 MatchInput<T> lower_matching(const Truth& truth, const Detections& detections,
-                             const std::vector<double>& thresholds, BirdsEye birds_eye) {
+                             const std::vector<double>& thresholds,
+                             const box::SearchOptions& options) {
   return {{lower_ragged<Exec>(truth.boxes), lower<const Index, Exec>(truth.classes),
            lower<const bool, Exec>(truth.ignored)},
           {lower_ragged<Exec>(detections.boxes), lower<const T, Exec>(detections.scores),
            lower<const Index, Exec>(detections.classes)},
           thresholds,
-          birds_eye};
+          options};
 }
 
 } // namespace detail
@@ -69,9 +70,9 @@ namespace box {
 template <class Exec, class... Labels, class... Found, class Matches>
 void match(const Exec& exec, const Truth<Labels...>& truth, const Detections<Found...>& detections,
            const std::vector<double>& thresholds, const Matches& matches,
-           BirdsEye birds_eye = BirdsEye::off) {
+           const SearchOptions& options = {}) {
   detail::BoxMatching<Exec, detail::RealOfBoxes<Exec, decltype(truth.boxes)>>::match(
-      exec, detail::lower_matching<Exec>(truth, detections, thresholds, birds_eye),
+      exec, detail::lower_matching<Exec>(truth, detections, thresholds, options),
       detail::lower<detail::Index, Exec>(matches));
 }
 
@@ -80,9 +81,9 @@ void match(const Exec& exec, const Truth<Labels...>& truth, const Detections<Fou
 template <class Exec, class... Labels, class... Found>
 std::vector<ClassScore>
 evaluate(const Exec& exec, const Truth<Labels...>& truth, const Detections<Found...>& detections,
-         const std::vector<double>& thresholds, BirdsEye birds_eye = BirdsEye::off) {
+         const std::vector<double>& thresholds, const SearchOptions& options = {}) {
   return detail::BoxMatching<Exec, detail::RealOfBoxes<Exec, decltype(truth.boxes)>>::evaluate(
-      exec, detail::lower_matching<Exec>(truth, detections, thresholds, birds_eye));
+      exec, detail::lower_matching<Exec>(truth, detections, thresholds, options));
 }
 
 } // namespace box

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <torsor/core/error.hpp>
+
 #include <cstdint>
+#include <optional>
 
 namespace torsor {
 
@@ -16,4 +19,31 @@ struct Measure {
   BirdsEye birds_eye = BirdsEye::off;
 };
 
+namespace box {
+
+struct SparseOptions {
+  double min_iou = 0; ///< a pair's IoU, or other ratio, must exceed it
+  Measure measure = {};
+  std::optional<std::int64_t> max_pairs = std::nullopt; ///< by default, what memory can hold
+};
+
+/// What a call throws when it finds more pairs than it may hold.
+class TooManyPairs : public Error {
+public:
+  TooManyPairs(const std::string& message, std::int64_t pairs) : Error(message), pairs_(pairs) {}
+
+  /// An estimate, if the search ended early.
+  std::int64_t pairs() const { return pairs_; }
+
+private:
+  std::int64_t pairs_;
+};
+
+/// For suppression and matching.
+struct SearchOptions {
+  BirdsEye birds_eye = BirdsEye::off;
+  std::optional<std::int64_t> max_pairs = std::nullopt; ///< held at once
+};
+
+} // namespace box
 } // namespace torsor

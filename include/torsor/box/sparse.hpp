@@ -4,28 +4,9 @@
 #include <torsor/box/ragged.hpp>
 
 #include <functional>
-#include <optional>
 
 namespace torsor {
 namespace box {
-
-struct SparseOptions {
-  double min_iou = 0; ///< a pair's IoU, or other ratio, must exceed it
-  Measure measure = {};
-  std::optional<std::int64_t> max_pairs = std::nullopt; ///< by default, what memory can hold
-};
-
-/// What a call throws when it finds more pairs than it may hold.
-class TooManyPairs : public Error {
-public:
-  TooManyPairs(const std::string& message, std::int64_t pairs) : Error(message), pairs_(pairs) {}
-
-  /// An estimate, if the search ended early.
-  std::int64_t pairs() const { return pairs_; }
-
-private:
-  std::int64_t pairs_;
-};
 
 template <class Pairs, class Values>
 struct SparseOverlap {
@@ -55,7 +36,8 @@ struct BoxSearch {
 template <class ExecutionSpace, class T>
 struct BoxSuppression {
   static void run(const ExecutionSpace& exec, RaggedRows<T> boxes, Rows<const T> scores,
-                  double threshold, BirdsEye birds_eye, const OutputOfLength<Rows<Index>>& output);
+                  double threshold, const box::SearchOptions& options,
+                  const OutputOfLength<Rows<Index>>& output);
 };
 
 template <class Data, class Exec>
@@ -121,12 +103,12 @@ auto overlap_within(const Exec& exec, const Boxes& boxes, const SparseOptions& o
 template <class Exec, class Boxes, class Scores>
   requires Kokkos::is_execution_space_v<Exec>
 auto nms(const Exec& exec, const Boxes& boxes, const Scores& scores, double threshold,
-         BirdsEye birds_eye = BirdsEye::off) {
+         const SearchOptions& options = {}) {
   using T = detail::RealOfBoxes<Exec, Boxes>;
   detail::ResultView<std::int64_t*, Exec> keep;
   detail::BoxSuppression<Exec, T>::run(
       exec, detail::lower_ragged<Exec>(boxes), detail::lower<const T, Exec>(scores), threshold,
-      birds_eye, [&](detail::Index count) {
+      options, [&](detail::Index count) {
         return detail::allocate_result<detail::Index>(exec, "torsor::box::keep", count, keep);
       });
   return keep;

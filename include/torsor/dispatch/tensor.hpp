@@ -82,12 +82,12 @@ SparseOverlap<Tensor, Tensor> overlap_sparse(const BoxList& a, const BoxList& b,
 SparseOverlap<Tensor, Tensor> overlap_within(const BoxList& boxes,
                                              const SparseOptions& options = {});
 Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold,
-           BirdsEye birds_eye = BirdsEye::off);
+           const SearchOptions& options = {});
 Tensor match(const TensorTruth& truth, const TensorDetections& detections,
-             const std::vector<double>& thresholds, BirdsEye birds_eye = BirdsEye::off);
+             const std::vector<double>& thresholds, const SearchOptions& options = {});
 std::vector<ClassScore> evaluate(const TensorTruth& truth, const TensorDetections& detections,
                                  const std::vector<double>& thresholds,
-                                 BirdsEye birds_eye = BirdsEye::off);
+                                 const SearchOptions& options = {});
 
 } // namespace box
 

@@ -29,30 +29,27 @@ TORSOR_FUNCTION Vec3<double> centre_to_centre(const Parallelepiped<double>& from
   return centre_to_anchor(from, to) + to.offset;
 }
 
-/// The part of a face that lies in the cube [-1, 1]^3. The face's points are centre + s u + t v,
-/// for s and t in [-1, 1]. Lying in one of the cube's faces is a kink of the volume, and there it
-/// counts half, which gives the mean of the two one-sided derivatives.
-TORSOR_FUNCTION PlaneMoments part_in_cube(const Vec3<double>& centre, const Vec3<double>& u,
-                                          const Vec3<double>& v, const Vec3<double>& rounding) {
-  const Vec3<double> spread = magnitudes(u) + magnitudes(v);
-  if (max(magnitudes(centre) - spread - rounding) > 1) {
-    return {};
-  }
-  ClippedSquare square;
-  double weight = 1;
-  TORSOR_UNROLL
-  for (int wall = 0; wall < 6; ++wall) {
-    const int k = wall / 2;
-    const double sign = wall % 2 == 0 ? 1 : -1;
-    const double limit = 1 - sign * centre[k];
-    weight = spread[k] + abs(limit) <= rounding[k] ? 0.5 : weight;
-    square.cut(wall, {sign * u[k], sign * v[k]}, limit, rounding[k]);
-  }
-  const PlaneMoments moments = square.moments();
-  return {weight * moments.area, weight * moments.first};
+/// Face 2 k is where a solid's edge k starts, and face 2 k + 1 where it ends.
+TORSOR_FUNCTION Face<double> face_of(const Vec3<double>& centre, const Mat3<double>& half_edges,
+                                     int face) {
+  const int k = face / 2;
+  return {centre + (face % 2 == 0 ? -1.0 : 1.0) * half_edges[k], half_edges[(k + 1) % 3],
+          half_edges[(k + 2) % 3]};
 }
 
+/// The batched calls replace this to clip a face in each SIMD lane.
+struct ClipFaceByFace {
+  TORSOR_FUNCTION static void clip(const Vec3<double>& centre, const Mat3<double>& half_edges,
+                                   const Vec3<double>& rounding, PlaneMoments<double>* parts) {
+    TORSOR_KEEP_ROLLED
+    for (int face = 0; face < 6; ++face) {
+      parts[face] = part_in_cube(face_of(centre, half_edges, face), rounding);
+    }
+  }
+};
+
 /// Of the shared volume, by the first solid.
+template <class Clipper>
 TORSOR_FUNCTION SolidGradient shared_volume_gradient(const Parallelepiped<double>& moving,
                                                      const Parallelepiped<double>& still) {
   const Mat3<double> map = map_onto_cube(still.half_edges);
@@ -65,24 +62,25 @@ TORSOR_FUNCTION SolidGradient shared_volume_gradient(const Parallelepiped<double
       (Mat3<double>{magnitudes(map[0]), magnitudes(map[1]), magnitudes(map[2])} * scale);
   const double handedness = copysign(1.0, det(moving.half_edges));
 
+  PlaneMoments<double> parts[6];
+  Clipper::clip(centre, moving.half_edges * transpose(map), rounding, parts);
+
   SolidGradient gradient{};
-  Mat3<double> edges = moving.half_edges;
-  TORSOR_KEEP_ROLLED
-  for (int face = 0; face < 6; ++face) {
-    // Turning the edges and reversing the first reaches each face once.
-    edges = {edges[1], edges[2], -edges[0]};
-    const auto [area, first] =
-        part_in_cube(centre + map * edges[0], map * edges[1], map * edges[2], rounding);
-    const Vec3<double> normal =
-        (face % 2 == 0 ? -handedness : handedness) * cross(edges[1], edges[2]);
-    gradient.centre += area * normal;
-    gradient.strain = gradient.strain +
-                      outer(normal, area * edges[0] + first[0] * edges[1] + first[1] * edges[2]);
+  TORSOR_UNROLL
+  for (int k = 0; k < 6; k += 2) {
+    const Face<double> face = face_of({}, moving.half_edges, k + 1);
+    const Vec3<double> normal = handedness * cross(face.u, face.v);
+    const Vec2<double> first = parts[k + 1].first - parts[k].first;
+    gradient.centre += (parts[k + 1].area - parts[k].area) * normal;
+    gradient.strain =
+        gradient.strain + outer(normal, (parts[k + 1].area + parts[k].area) * face.centre +
+                                            first[0] * face.u + first[1] * face.v);
   }
   return gradient;
 }
 
 /// Of grad.volume times the shared volume plus grad.iou times the IoU, for solids that overlap.
+template <class Clipper>
 TORSOR_FUNCTION Gradients<SolidGradient> overlap_gradients(const Overlap<double>& grad, double iou,
                                                            const Solid& a, const Solid& b) {
   const double united = (a.volume + b.volume) / (1 + iou);
@@ -92,7 +90,7 @@ TORSOR_FUNCTION Gradients<SolidGradient> overlap_gradients(const Overlap<double>
   const bool in_order = compare(a, b) <= 0;
   const Parallelepiped<double> smaller = in_order ? a.fit : b.fit;
   const Parallelepiped<double> larger = in_order ? b.fit : a.fit;
-  const SolidGradient moved = shared_volume_gradient(smaller, larger);
+  const SolidGradient moved = shared_volume_gradient<Clipper>(smaller, larger);
 
   // Moving both solids by one field only scales the shared volume, by the field's divergence. So
   // the larger one's faces need no clipping.
@@ -142,12 +140,13 @@ private:
 
 /// Of one pair's results, each with its weight. Boxes that are apart or only touch get nothing
 /// from their overlap. NaN in `iou` marks an unsupported pair.
+template <class Clipper = ClipFaceByFace>
 TORSOR_FUNCTION Gradients<SolidGradient> pair_gradients(const Overlap<double>& grad,
                                                         double grad_loss, double iou,
                                                         const Solid& a, const Solid& b) {
   Gradients<SolidGradient> gradients{};
   if (iou > 0) {
-    gradients = overlap_gradients({grad.volume, grad.iou - grad_loss}, iou, a, b);
+    gradients = overlap_gradients<Clipper>({grad.volume, grad.iou - grad_loss}, iou, a, b);
   } else if (iou != 0) {
     gradients.first.volume = gradients.second.volume = not_a_number<double>;
   }
