@@ -7,6 +7,7 @@ option(TORSOR_BUILD_BENCHMARKS "Build perf_tests" ${PROJECT_IS_TOP_LEVEL})
 option(TORSOR_NATIVE "Use all the vector instructions of this processor" ${PROJECT_IS_TOP_LEVEL})
 option(TORSOR_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(TORSOR_ENABLE_HDF5 AUTO CACHE STRING "Read and write HDF5: ON, OFF, or AUTO for when found")
+set(TORSOR_ENABLE_MPI AUTO CACHE STRING "Run jobs over MPI ranks: ON, OFF, or AUTO for when found")
 set(TORSOR_REFERENCE_DATA "" CACHE PATH "Folder of public data sets that further tests use")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

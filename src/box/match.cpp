@@ -68,10 +68,7 @@ void check(const char* call, const MatchInput<T>& input, Index labels, Index det
   if (input.truth.classes.given() != input.detections.classes.given()) {
     fail(call, ": the truth and the detections must both have classes, or neither");
   }
-  const auto is_usable = [](double threshold) { return threshold > 0 && threshold <= 1; };
-  if (input.thresholds.empty() || !std::ranges::all_of(input.thresholds, is_usable)) {
-    fail(call, " needs thresholds above 0 and up to 1, but got (", join(input.thresholds), ')');
-  }
+  require_match_thresholds(call, input.thresholds);
 }
 
 } // namespace

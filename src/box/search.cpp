@@ -126,8 +126,9 @@ auto PairSearch<ExecutionSpace, T>::all(const ExecutionSpace& exec, const char* 
   first_turn.reset();
   Index total = parts.front().size();
   for (Index done = 1;; ++done) {
+    const Index searched = count / turns * done + std::min(count % turns, done);
     const auto expected = static_cast<Index>(
-        static_cast<double>(total) / static_cast<double>(done) * static_cast<double>(turns));
+        static_cast<double>(count) / static_cast<double>(searched) * static_cast<double>(total));
     if (total > limit || expected / 4 > std::max(limit, worth_counting)) {
       throw box::TooManyPairs(
           text(call, ": there are ", done < turns ? "about " : "", expected, " pairs, which need ",

@@ -3,6 +3,7 @@
 #include "box/pair_list.hpp"
 #include "box/search_memory.hpp"
 #include "box/segments.hpp"
+#include "box/thresholds.hpp"
 #include "box/tree.hpp"
 
 #include <torsor/box/sparse.hpp>
@@ -57,12 +58,6 @@ Index pair_limit(const ExecutionSpace& exec, std::optional<Index> max_pairs) {
 /// How many candidates one pass may hold. It always suffices for one box's.
 inline Index candidate_budget(Index boxes, Index per_box, Index limit) {
   return std::max(boxes, std::min(limit, per_box * boxes + (1 << 20)));
-}
-
-inline void require_threshold(const char* call, const char* name, double threshold) {
-  if (!(threshold >= 0 && threshold <= 1)) {
-    fail(call, ": ", name, " must lie in [0, 1], but is ", threshold);
-  }
 }
 
 } // namespace torsor::detail

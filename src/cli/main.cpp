@@ -1,15 +1,14 @@
-#include "cli/commands.hpp"
+#include "cli/process.hpp"
+#include "cli/progress.hpp"
+#include "cli/report.hpp"
 
-#include <torsor/core/config.hpp>
-#include <torsor/core/error.hpp>
 #include <torsor/dispatch/names.hpp>
+#include <torsor/lie/detail/signature.hpp>
 
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
-#include <algorithm>
-#include <iomanip>
 #include <iostream>
-#include <span>
 
 namespace torsor::detail::cli {
 namespace {
@@ -18,61 +17,161 @@ constexpr int done = 0;
 constexpr int other_failure = 1;
 constexpr int bad_usage_or_input = 2;
 
-void add_common_options(CLI::App& command, CommonOptions& common) {
-  command
-      .add_option("-o,--output", common.output.file,
-                  "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
-                  "as CSV and a large one as a summary")
-      ->type_name("FILE");
-  command.add_flag("--force", common.output.replace, "Replace an existing output");
-  command.add_option("--precision", common.precision, "Default: as the input, text being float64")
-      ->check(CLI::IsMember({"float32", "float64"}));
-  command.add_option("--device", common.device, "Default: the GPU, if this build has CUDA")
-      ->check(CLI::IsMember({"cpu", "gpu"}));
-  command.add_flag("--keep-invalid", common.keep_invalid,
-                   "Give NaN for invalid rows instead of refusing them");
-}
-
-void add_iou(CLI::App& app, IouOptions& options, CommonOptions& common) {
-  CLI::App& iou = *app.add_subcommand("iou", "Intersection volume and IoU of oriented boxes");
-  iou.add_option("A", options.a, "N boxes")->required()->type_name("ARRAY");
-  iou.add_option("B", options.b, "M boxes")->required()->type_name("ARRAY");
-  iou.add_flag("--paired", options.paired, "Row i of A against row i of B, not all N x M pairs");
-  add_common_options(iou, common);
-  iou.footer(R"(An ARRAY is FILE.h5:/dataset, FILE.h5 if it holds one dataset, a CSV file or a KITTI
-label file. Each row is a box:
+constexpr const char* about_boxes =
+    R"(BOXES is FILE.h5:/dataset, FILE.h5 if it holds one dataset or one named boxes, a CSV file,
+a KITTI label file or a folder of them. Each row is a box:
   24 values  8 corners, for the unit cube in the order 000 100 110 010 001 101 111 011
   10 values  centre, full side lengths, quaternion x y z w
    7 values  centre, full side lengths, radians about z
+A frame, class or score is a column of that name, or in HDF5 a dataset beside the boxes.
 
-Example: torsor iou labels.txt detections.txt -o overlap.h5)");
-  iou.callback([&] { run_iou(options, common); });
-}
+Example: )";
 
 std::string list_of_ops() {
-  const auto names = [](const std::vector<ArgumentInfo>& arguments) {
-    std::vector<std::string_view> result(arguments.size());
-    std::ranges::transform(arguments, result.begin(), &ArgumentInfo::name);
-    return join(result, " ");
-  };
   std::string list;
   for (const Op op : all_ops) {
-    list += text("  ", std::left, std::setw(24), name(op), std::setw(8),
-                 names(inputs_of(Group::SE3, op)), " -> ", names(outputs_of(Group::SE3, op)), '\n');
+    const Signature& row = signature(op);
+    list +=
+        text("  ", std::left, std::setw(24), row.name, std::setw(8), row.names(0, row.inputs, " "),
+             " -> ", row.names(row.inputs, row.inputs + row.outputs, " "), '\n');
   }
   return list;
 }
 
-void add_lie(CLI::App& app, LieOptions& options, CommonOptions& common) {
-  CLI::App& lie = *app.add_subcommand("lie", "An operation of a Lie group, or its backward pass");
-  lie.add_option("GROUP", options.group, "SO3, RxSO3, SE3 or Sim3")->required();
-  lie.add_option("OP", options.op, "One of those below")->required();
-  lie.add_option("INPUT", options.inputs, "The op's inputs, each with N rows or one")
-      ->type_name("ARRAY");
-  lie.add_flag("--padded", options.padded,
-               "End each gradient of an element with a zero, as lietorch does");
-  add_common_options(lie, common);
-  lie.footer(list_of_ops() + R"(
+/// An option whose value is one of some words, each of which stands for an enumerator.
+template <class Enum>
+void add_choice(CLI::App& command, const char* name, Enum& value,
+                const std::map<std::string, Enum>& choices, const char* help) {
+  command
+      .add_option_function<std::string>(
+          name, [&value, choices](const std::string& word) { value = choices.at(word); }, help)
+      ->check(CLI::IsMember(choices));
+}
+
+void add_birds_eye(CLI::App& command, BirdsEye& birds_eye) {
+  add_choice(command, "--birds-eye", birds_eye,
+             {{"x", BirdsEye::x_up}, {"y", BirdsEye::y_up}, {"z", BirdsEye::z_up}},
+             "Compare footprints, seen along this axis: z for the yaw form, y for KITTI");
+}
+
+class Program {
+public:
+  explicit Program(Process& process) : process_(process) {
+    app_.set_version_flag("--version", "torsor " TORSOR_VERSION_STRING);
+    app_.footer("Under mpirun or srun the ranks divide the work.\n"
+                "Exit status: 0 done, 2 bad usage or input, 1 anything else.");
+    app_.require_subcommand(0, 1);
+    add_iou();
+    add_nms();
+    add_eval();
+    add_lie();
+    app_.add_subcommand("info", "Print the version, back ends, vector width and options")
+        ->callback([this] { process_.print_info(); });
+  }
+
+  int run(int argc, char** argv) {
+    options_.command = join(std::span(argv, argc), " ");
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? done : bad_usage_or_input;
+    }
+    if (app_.get_subcommands().empty()) {
+      std::cerr << app_.help();
+      return bad_usage_or_input;
+    }
+    return done;
+  }
+
+private:
+  void add_iou() {
+    CLI::App& command =
+        *app_.add_subcommand("iou", "Intersection volume and IoU of oriented boxes");
+    command.add_option("A", iou_.a, "N boxes")->required()->type_name("BOXES");
+    command.add_option("B", iou_.b, "M boxes. Without them, --sparse gives the pairs i < j of A")
+        ->type_name("BOXES");
+    CLI::Option* const paired = command.add_flag_callback(
+        "--paired", [this] { iou_.pairs = batch::Pairs::paired; },
+        "Row i of A against row i of B, not all N x M pairs");
+    CLI::Option* const sparse = command.add_flag_callback(
+        "--sparse", [this] { iou_.pairs = batch::Pairs::sparse; },
+        "List only the pairs that overlap");
+    sparse->excludes(paired);
+    command.add_option("--min-iou", iou_.min_iou, "List only the pairs above this IoU")
+        ->needs(sparse);
+    add_choice(command, "--over", iou_.measure.ratio,
+               {{"union", Ratio::over_union}, {"a", Ratio::over_a}, {"b", Ratio::over_b}},
+               "Divide the intersection by the union, which is the default, or by one box");
+    add_birds_eye(command, iou_.measure.birds_eye);
+    command.footer(text(about_boxes, "torsor iou labels.txt detections.txt -o overlap.h5"));
+    add_job(command, [this] { return batch::iou(process_.ranks(), iou_, options_); });
+  }
+
+  void add_nms() {
+    CLI::App& command =
+        *app_.add_subcommand("nms", "The rows that greedy non-maximum suppression keeps");
+    command.add_option("BOXES", nms_.boxes, "The candidates")->required()->type_name("BOXES");
+    command
+        .add_option("--threshold", nms_.threshold,
+                    "Drop a box whose IoU with a kept one exceeds this")
+        ->required();
+    command.add_option("--scores", nms_.scores, "One for each row. Default: the boxes' own")
+        ->type_name("ARRAY");
+    command.add_flag("--by-frame", nms_.by_frame, "Boxes of different frames do not meet");
+    command.add_flag("--by-class", nms_.by_class, "Boxes of different classes do not meet");
+    add_birds_eye(command, nms_.birds_eye);
+    command.footer(text(about_boxes, "torsor nms detections.txt --threshold 0.25 --by-frame"));
+    add_job(command, [this] { return batch::nms(process_.ranks(), nms_, options_); });
+  }
+
+  void add_eval() {
+    CLI::App& command = *app_.add_subcommand("eval", "Matches and average precision of detections");
+    command.add_option("TRUTH", eval_.truth, "The labels")->required()->type_name("BOXES");
+    command.add_option("DETECTIONS", eval_.detections, "With scores")
+        ->required()
+        ->type_name("BOXES");
+    command
+        .add_option("--threshold", eval_.thresholds,
+                    "The least IoU of a match, or several with commas. Default: 0.5")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    command.add_option("--class", eval_.classes, "Score this class. May be repeated. Default: all")
+        ->allow_extra_args(false);
+    command
+        .add_option(
+            "--ignore", eval_.ignored_classes,
+            "A detection that matches a label of this class does not count. May be repeated")
+        ->allow_extra_args(false);
+    command.add_flag("--json", json_, "Print JSON, not a table");
+    add_birds_eye(command, eval_.birds_eye);
+    command.footer(
+        text("The output is the precision-recall curves. The AP is not KITTI's official score.\n\n",
+             about_boxes, "torsor eval labels.txt detections.txt --class Car --threshold 0.7"));
+    add_job(command, [this] {
+      const batch::Evaluation result = batch::eval(process_.ranks(), eval_, options_);
+      printed_ << (json_ ? as_json : as_table)(result, eval_.thresholds);
+      return result.progress;
+    });
+  }
+
+  void add_lie() {
+    CLI::App& command =
+        *app_.add_subcommand("lie", "An operation of a Lie group, or its backward pass");
+    command
+        .add_option_function<std::string>(
+            "GROUP", [this](const std::string& name) { lie_.group = parse_group(name); },
+            "SO3, RxSO3, SE3 or Sim3")
+        ->required();
+    command
+        .add_option_function<std::string>(
+            "OP", [this](const std::string& name) { lie_.op = parse_op(name); },
+            "One of those below")
+        ->required();
+    command.add_option("INPUT", lie_.inputs, "The op's inputs, each with N rows or one")
+        ->type_name("ARRAY");
+    command.add_flag("--padded", lie_.padded,
+                     "End each gradient of an element with a zero, as lietorch does");
+    command.footer(list_of_ops() + R"(
 X, Y, Z and V are elements: tx ty tz qx qy qz qw s, less what the group lacks. a and b are
 tangents: tau phi sigma. p and q are points, t is a number, and M, H, J and P are matrices. dX is a
 gradient for the step Exp(e) X, and dV one for the stored values.
@@ -80,45 +179,79 @@ gradient for the step Exp(e) X, and dV one for the stored values.
 An ARRAY is FILE.h5:/dataset, FILE.h5 if it holds one dataset, or a CSV file.
 
 Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
-  lie.callback([&] { run_lie(options, common); });
-}
-
-int run(int argc, char** argv) {
-  CLI::App app("Batched 3D geometry on CPUs and GPUs", "torsor");
-  app.set_version_flag("--version", "torsor " TORSOR_VERSION_STRING);
-  app.footer("Exit status: 0 done, 2 bad usage or input, 1 anything else.");
-  app.require_subcommand(0, 1);
-
-  CommonOptions common;
-  common.command_line = join(std::span(argv, argc), " ");
-  IouOptions iou;
-  add_iou(app, iou, common);
-  LieOptions lie;
-  add_lie(app, lie, common);
-  app.add_subcommand("info", "Print the version, back ends, vector width and options")
-      ->callback(run_info);
-
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? done : bad_usage_or_input;
+    add_job(command, [this] { return batch::lie(process_.ranks(), lie_, options_); });
   }
-  if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
-    return bad_usage_or_input;
+
+  void add_job(CLI::App& command, const std::function<batch::Progress()>& job) {
+    command
+        .add_option("-o,--output", options_.output,
+                    "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
+                    "as CSV and a large one as a summary")
+        ->type_name("FILE");
+    command.add_flag("--force", options_.force, "Replace an existing output, or an unfinished run");
+    command.add_flag("--resume", options_.resume, "Finish an unfinished run, if there is one");
+    command.add_option("--memory", options_.memory, "For each rank, such as 256M. Default: 2G")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
+    add_choice(command, "--precision", options_.precision,
+               {{"float32", float32}, {"float64", float64}},
+               "Default: as the input, text being float64");
+    command.add_option("--device", device_, "Default: the GPU, if this build has CUDA")
+        ->check(CLI::IsMember({"cpu", "gpu"}));
+    command.add_flag("--keep-invalid", options_.keep_invalid,
+                     "Give NaN for invalid rows instead of refusing them");
+    command
+        .add_option("--progress", interval_,
+                    "Seconds between lines of progress. Default: 30 in a log")
+        ->check(CLI::NonNegativeNumber.description(""));
+    command.callback([this, job] { run_job(job); });
   }
-  return done;
-}
+
+  void run_job(const std::function<batch::Progress()>& job) {
+    process_.start_kokkos();
+    if (!device_.empty()) {
+      options_.executor = device_ == "cpu" ? Device::cpu() : Device::cuda();
+    }
+    ProgressLine line(std::cerr, is_terminal_, interval_);
+    options_.print = &printed_;
+    options_.progress = [&](const batch::Progress& progress) { line.show(progress); };
+    options_.note = [](const std::string& note) { std::cerr << "torsor: note: " + note + '\n'; };
+    const batch::Progress progress = job();
+    line.erase();
+    if (process_.is_root() && !(std::cout << printed_.str() << std::flush)) {
+      throw std::runtime_error("cannot write to standard output");
+    }
+    line.finish(progress);
+  }
+
+  Process& process_;
+  CLI::App app_{"Batched 3D geometry on CPUs and GPUs", "torsor"};
+  batch::Options options_;
+  batch::IouJob iou_;
+  batch::NmsJob nms_{};
+  batch::EvalJob eval_;
+  batch::LieJob lie_{};
+  std::string device_;
+  bool json_ = false;
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  double interval_ = is_terminal_ ? 0.25 : 30;
+  std::ostringstream printed_; ///< held back until the progress line is gone
+};
 
 } // namespace
 } // namespace torsor::detail::cli
 
 int main(int argc, char** argv) {
   namespace cli = torsor::detail::cli;
+  cli::Process process;
+  if (!process.is_root()) { // all ranks reach the same result or failure, and one tells it
+    std::cout.rdbuf(nullptr);
+    std::cerr.rdbuf(nullptr);
+  }
   try {
-    return cli::run(argc, argv);
+    return cli::Program(process).run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "torsor: " << error.what() << '\n';
+    std::cerr << "torsor: " + std::string(error.what()) + '\n';
     return dynamic_cast<const torsor::Error*>(&error) != nullptr ? cli::bad_usage_or_input
                                                                  : cli::other_failure;
   }

@@ -1,28 +1,22 @@
 #include "io/csv.hpp"
 
+#include "io/spool.hpp"
+
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <set>
 
 namespace torsor::detail::io {
 namespace {
 
-/// "Centre X", "centre_x" and "centre.x" are one name.
-std::string canonical(std::string name) {
-  std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '.' || c == '-'; });
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
-}
-
 /// Columns that say nothing about geometry. Any other unknown one might, as `pitch` would.
 bool is_annotation(const std::string& field) {
   static const std::set<std::string> names{
-      "",           "category", "comment", "description", "remarks",   "class",
-      "confidence", "frame",    "id",      "index",       "label",     "name",
-      "note",       "notes",    "row",     "score",       "timestamp", "time",
-      "track",      "trackid",  "type",    "unnamed:0"};
-  return names.contains(canonical(field));
+      "",      "comment", "description", "remarks", "id",    "index",   "name",     "note",
+      "notes", "row",     "timestamp",   "time",    "track", "trackid", "unnamed:0"};
+  return names.contains(canonical(field)) || std::ranges::any_of(all_fields, [&](Field known) {
+           return std::ranges::count(names_of(known), canonical(field)) > 0;
+         });
 }
 
 bool is_among(const std::string& field, const std::vector<std::string>& names) {
@@ -60,7 +54,9 @@ std::optional<std::vector<std::size_t>> locate(const RowFormat& format, const Re
     }
     positions.push_back(field - header.fields.begin());
   }
-  const auto others = std::ranges::count_if(header.fields, is_annotation);
+  const auto others = std::ranges::count_if(header.fields, [&](const std::string& field) {
+    return is_annotation(field) && !is_known(field, {format});
+  });
   return positions.size() + others == header.fields.size() ? std::optional(positions)
                                                            : std::nullopt;
 }
@@ -113,6 +109,19 @@ std::vector<std::size_t> positions_by_width(const Records& records, const RowFor
   return positions;
 }
 
+std::optional<std::size_t> column_of(Field field, const Records& records, const Record& header) {
+  for (const std::string& name : names_of(field)) {
+    const auto column = std::ranges::find(header.fields, name, canonical);
+    if (std::ranges::count(header.fields, name, canonical) > 1) {
+      records.fail_at(header, "the column '", *column, "' is repeated");
+    }
+    if (column != header.fields.end()) {
+      return column - header.fields.begin();
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Record> find_header(const Records& records, const RowFormats& formats) {
@@ -142,22 +151,37 @@ std::optional<Record> find_header(const Records& records, const RowFormats& form
   return header;
 }
 
-Array read_csv(Records& records, const RowFormats& formats) {
+BoxTable read_csv(Records& records, const Request& request) {
+  const RowFormats& formats = request.formats;
   const std::optional<Record> header = find_header(records, formats);
   const std::vector<std::size_t> positions =
       header ? positions_by_name(records, *header, formats) : positions_by_width(records, formats);
   const std::size_t most = header ? header->fields.size() : positions.size();
   const std::size_t fewest = std::ranges::max(positions) + 1;
 
-  Array array{records.source(), {0, std::ssize(positions)}, {}};
+  const auto format = std::ranges::find(formats, positions.size(),
+                                        [](const RowFormat& f) { return f.columns.size(); });
+  const auto spool = std::make_shared<Spool>(records.source(), format->shape, request.budget);
+  BoxTable table{spool, {}};
+  std::vector<std::pair<Annotation*, std::size_t>> annotated;
+  for (const Field field : request.fields) {
+    if (const auto column = header ? column_of(field, records, *header) : std::nullopt) {
+      annotated.emplace_back(&table[field].emplace(field, records.source(), request.budget),
+                             *column);
+    }
+  }
+
+  std::vector<double> values(positions.size());
   for (; const auto& row = records.row(); records.advance()) {
     if (row->fields.size() < fewest || row->fields.size() > most) {
       records.fail_at(*row, "found ", row->fields.size(), " values, but expected ", most);
     }
-    for (const std::size_t position : positions) {
-      array.values.push_back(records.number(position));
+    std::ranges::transform(positions, values.begin(),
+                           [&](std::size_t i) { return records.number(i); });
+    spool->append(values);
+    for (const auto& [annotation, column] : annotated) {
+      records.annotate(*annotation, column);
     }
-    ++array.shape.front();
   }
   const auto& comment = records.numeric_comment();
   if (header && is_annotation(header->fields.front()) && comment &&
@@ -165,7 +189,8 @@ Array read_csv(Records& records, const RowFormats& formats) {
     records.fail_at(*comment, "this may be a comment, or a row whose first value starts with #. ",
                     "Remove the line, or put that value in quotes");
   }
-  return array;
+  spool->finish();
+  return table;
 }
 
 } // namespace torsor::detail::io

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "io/array.hpp"
 #include "io/records.hpp"
 
 namespace torsor::detail::io {
@@ -9,6 +8,6 @@ namespace torsor::detail::io {
 std::optional<Record> find_header(const Records& records, const RowFormats& formats);
 
 /// A header chooses the format and the order of the columns. Without one the width chooses.
-Array read_csv(Records& records, const RowFormats& formats);
+BoxTable read_csv(Records& records, const Request& request);
 
 } // namespace torsor::detail::io

@@ -1,47 +1,43 @@
 #pragma once
 
-#include "io/array.hpp"
-#include "io/writer.hpp"
+#include "io/annotations.hpp"
+#include "io/result.hpp"
 
 #include <torsor/core/config.hpp>
 
 #include <strings.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 namespace torsor::detail::io {
 
+inline bool has_extension(const std::filesystem::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
+}
+
 inline bool has_hdf5_extension(const std::filesystem::path& file) {
-  return std::ranges::any_of(std::array{".h5", ".hdf5"}, [&](const char* extension) {
-    return strcasecmp(file.extension().c_str(), extension) == 0;
-  });
+  return has_extension(file, ".h5") || has_extension(file, ".hdf5");
 }
 
-#if TORSOR_HAS_HDF5
+/// The first bytes of a file, without which no reader takes it.
+inline constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1A\n";
 
-/// `dataset` may be empty when the file holds just one.
-Array read_hdf5(const std::filesystem::path& file, std::string dataset, const RowFormats& formats);
+using Attributes = std::vector<std::pair<std::string, std::string>>;
 
-/// Failures to write are thrown as std::ios::failure, with the cause in errno.
-template <class T>
-std::unique_ptr<Writer<T>> open_hdf5_writer(const std::filesystem::path& file,
-                                            const ResultLayout& layout);
+// These three exist only if TORSOR_HAS_HDF5.
 
-#else
+/// `dataset` may be empty or a group, if that holds one dataset or one named `boxes`. Fields are
+/// the datasets beside it.
+BoxTable open_hdf5(const std::filesystem::path& file, const std::string& dataset,
+                   const Request& request);
 
-inline Array read_hdf5(const std::filesystem::path& file, const std::string& /*dataset*/,
-                       const RowFormats& /*formats*/) {
-  fail("cannot read ", file.string(), ": this build has no HDF5");
-}
+/// Creates a file that is whole except for its datasets' values, and returns where those belong.
+/// Each is one run of bytes, so any process can write its part without HDF5.
+std::vector<Index> lay_out_hdf5(const std::filesystem::path& file,
+                                const std::vector<Dataset>& datasets, const Attributes& attributes);
 
-template <class T>
-std::unique_ptr<Writer<T>> open_hdf5_writer(const std::filesystem::path& /*file*/,
-                                            const ResultLayout& /*layout*/) {
-  fail("this build has no HDF5. Write a .csv file instead");
-}
-
-#endif
+/// A text attribute of the root group. Empty if the file or the attribute cannot be read.
+std::string hdf5_attribute(const std::filesystem::path& file, const char* name);
 
 } // namespace torsor::detail::io

@@ -9,8 +9,12 @@ namespace torsor::detail::io {
 /// Owns an HDF5 identifier of any kind. A failed call leaves it false.
 class Handle {
 public:
-  explicit Handle(hid_t id) : id_(id) {}
+  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
   ~Handle() { close(); }
 
   explicit operator bool() const { return id_ >= 0; }
@@ -23,11 +27,28 @@ private:
   hid_t id_;
 };
 
-/// We report failures ourselves. Nor should HDF5 close files at exit: for one that could not be
-/// written it would try again, and crash.
-inline void silence_hdf5() {
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+/// While it lives, HDF5 prints no errors in this thread. We report them ourselves.
+class QuietHdf5 {
+public:
+  QuietHdf5() {
+    H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  }
+  QuietHdf5(const QuietHdf5&) = delete;
+  QuietHdf5& operator=(const QuietHdf5&) = delete;
+  ~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
+
+private:
+  H5E_auto2_t handler_ = nullptr;
+  void* data_ = nullptr;
+};
+
+/// UTF-8 of any length.
+inline Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type.get(), H5T_VARIABLE);
+  H5Tset_cset(type.get(), H5T_CSET_UTF8);
+  return type;
 }
 
 } // namespace torsor::detail::io

@@ -1,8 +1,8 @@
 #include "io/hdf5.hpp"
 #include "io/hdf5_handle.hpp"
 
-#include <ios>
-#include <type_traits>
+#include <cerrno>
+#include <system_error>
 
 namespace torsor::detail::io {
 namespace {
@@ -10,105 +10,107 @@ namespace {
 /// Raised when a reader of earlier files would misread new ones.
 constexpr int format_version = 1;
 
-void require(bool succeeded) {
-  if (!succeeded) {
-    throw std::ios::failure("HDF5");
-  }
-}
-
-Handle checked(hid_t id) {
-  require(id >= 0);
-  return Handle(id);
-}
-
-Handle space_of(const std::vector<hsize_t>& extents) {
-  return checked(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-}
-
-void set_attribute(const Handle& file, const char* name, hid_t type, const void* value) {
-  const Handle scalar = checked(H5Screate(H5S_SCALAR));
-  const Handle attribute =
-      checked(H5Acreate2(file.get(), name, type, scalar.get(), H5P_DEFAULT, H5P_DEFAULT));
-  require(H5Awrite(attribute.get(), type, value) >= 0);
-}
-
-void set_attribute(const Handle& file, const char* name, const char* value) {
-  const Handle type = checked(H5Tcopy(H5T_C_S1));
-  require(H5Tset_size(type.get(), H5T_VARIABLE) >= 0 &&
-          H5Tset_cset(type.get(), H5T_CSET_UTF8) >= 0);
-  set_attribute(file, name, type.get(), static_cast<const void*>(&value));
-}
-
-template <class T>
-class Hdf5Writer : public Writer<T> {
+class Skeleton {
 public:
-  Hdf5Writer(const std::filesystem::path& path, const ResultLayout& layout)
-      : file_(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT))) {
-    set_attribute(file_, "format_version", H5T_NATIVE_INT, &format_version);
-    set_attribute(file_, "torsor_version", TORSOR_VERSION_STRING);
-    set_attribute(file_, "command", layout.command.c_str());
-    for (const Dataset& dataset : layout.datasets) {
-      const std::vector<hsize_t> extents(dataset.shape.begin(), dataset.shape.end());
-      targets_.push_back(
-          {checked(H5Dcreate2(file_.get(), dataset.name.c_str(), type_, space_of(extents).get(),
-                              H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)),
-           extents, element_count(std::span(dataset.shape).subspan(1))});
-    }
+  explicit Skeleton(const std::filesystem::path& path)
+      : path_(path),
+        file_(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT))) {}
+
+  void set_attribute(const std::string& name, hid_t type, const void* value) const {
+    const Handle attribute = checked(
+        H5Acreate2(file_.get(), name.c_str(), type, space_of({}).get(), H5P_DEFAULT, H5P_DEFAULT));
+    require(H5Awrite(attribute.get(), type, value) >= 0);
   }
 
-  void append(const typename Writer<T>::Block& block) override {
-    for (std::size_t d = 0; d < block.size(); ++d) {
-      if (!block[d].empty()) {
-        append(targets_[d], block[d]);
-      }
+  /// Returns where its values belong.
+  Index add(const Dataset& dataset) const {
+    if (!dataset.names.empty()) {
+      std::vector<const char*> names(dataset.names.size());
+      std::ranges::transform(dataset.names, names.begin(), &std::string::c_str);
+      const Handle list = create(dataset.name + "_names", text_type().get(), {std::ssize(names)});
+      require(H5Dwrite(list.get(), text_type().get(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                       static_cast<const void*>(names.data())) >= 0);
     }
+    const hid_t type = dataset.type == ValueType::float32   ? H5T_NATIVE_FLOAT
+                       : dataset.type == ValueType::float64 ? H5T_NATIVE_DOUBLE
+                                                            : H5T_NATIVE_INT64;
+    const Handle values = create(dataset.name, type, dataset.shape, true);
+    const haddr_t position = dataset.bytes() > 0 ? H5Dget_offset(values.get()) : 0;
+    require(position != HADDR_UNDEF);
+    return static_cast<Index>(position);
   }
 
-  void finish() override {
-    for (Target& target : targets_) {
-      require(target.dataset.close());
-    }
-    require(file_.close());
-  }
+  void close() { require(file_.close()); }
 
 private:
-  struct Target {
-    Handle dataset;
-    std::vector<hsize_t> extents;
-    Index row_width;
-    hsize_t rows_written = 0;
-  };
-
-  void append(Target& target, std::span<const T> values) {
-    std::vector<hsize_t> start(target.extents.size());
-    std::vector<hsize_t> count = target.extents;
-    start.front() = target.rows_written;
-    count.front() = values.size() / target.row_width;
-    const Handle region = space_of(target.extents);
-    require(H5Sselect_hyperslab(region.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
-                                nullptr) >= 0);
-    require(H5Dwrite(target.dataset.get(), type_, space_of(count).get(), region.get(), H5P_DEFAULT,
-                     values.data()) >= 0);
-    target.rows_written += count.front();
+  void require(bool succeeded) const {
+    if (const int cause = errno; !succeeded) {
+      throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+    }
   }
 
-  hid_t type_ = std::is_same_v<T, float> ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  Handle checked(hid_t id) const {
+    require(id >= 0);
+    return Handle(id);
+  }
+
+  Handle space_of(const Shape& shape) const {
+    const std::vector<hsize_t> extents(shape.begin(), shape.end());
+    return checked(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  }
+
+  Handle create(const std::string& name, hid_t type, const Shape& shape, bool bare = false) const {
+    const Handle storage = checked(H5Pcreate(H5P_DATASET_CREATE));
+    if (bare) {
+      H5Pset_alloc_time(storage.get(), H5D_ALLOC_TIME_EARLY);
+      H5Pset_fill_time(storage.get(), H5D_FILL_TIME_NEVER);
+    }
+    return checked(H5Dcreate2(file_.get(), name.c_str(), type, space_of(shape).get(), H5P_DEFAULT,
+                              storage.get(), H5P_DEFAULT));
+  }
+
+  std::filesystem::path path_;
   Handle file_;
-  std::vector<Target> targets_;
 };
+
+/// HDF5 cannot let go of a file that it failed to write, and crashes over it at exit. So a lack of
+/// room must show before it starts.
+void try_room(const std::filesystem::path& file, const std::vector<Dataset>& datasets,
+              const Attributes& attributes) {
+  Index metadata = 16384;
+  Index values = 0;
+  for (const auto& [name, value] : attributes) {
+    metadata += std::ssize(value);
+  }
+  for (const Dataset& dataset : datasets) {
+    metadata += std::ssize(join(dataset.names)) + 64 * std::ssize(dataset.names);
+    values += dataset.bytes();
+  }
+  const File trial(file, O_WRONLY | O_CREAT | O_TRUNC);
+  trial.write(0, std::vector<std::byte>(metadata));
+  trial.resize(metadata + values);
+}
 
 } // namespace
 
-template <class T>
-std::unique_ptr<Writer<T>> open_hdf5_writer(const std::filesystem::path& file,
-                                            const ResultLayout& layout) {
-  silence_hdf5();
-  return std::make_unique<Hdf5Writer<T>>(file, layout);
+std::vector<Index> lay_out_hdf5(const std::filesystem::path& file,
+                                const std::vector<Dataset>& datasets,
+                                const Attributes& attributes) {
+  try_room(file, datasets, attributes);
+  const QuietHdf5 quiet;
+  Skeleton skeleton(file);
+  skeleton.set_attribute("format_version", H5T_NATIVE_INT, &format_version);
+  for (const auto& [name, value] : attributes) {
+    const char* const characters = value.c_str();
+    skeleton.set_attribute(name, text_type().get(), static_cast<const void*>(&characters));
+  }
+  std::vector<Index> positions;
+  positions.reserve(datasets.size());
+  for (const Dataset& dataset : datasets) {
+    positions.push_back(skeleton.add(dataset));
+  }
+  skeleton.close();
+  return positions;
 }
-
-template std::unique_ptr<Writer<float>> open_hdf5_writer(const std::filesystem::path&,
-                                                         const ResultLayout&);
-template std::unique_ptr<Writer<double>> open_hdf5_writer(const std::filesystem::path&,
-                                                          const ResultLayout&);
 
 } // namespace torsor::detail::io

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <iterator>
 
 namespace torsor::detail::io {
 namespace {
@@ -43,18 +42,33 @@ std::ifstream open(const std::filesystem::path& file) {
   return stream;
 }
 
-Array read(const Location& location, const RowFormats& formats, bool accept_kitti) {
-  std::ifstream stream = open(location.file);
-  if (location.is_hdf5()) {
-    return read_hdf5(location.file, location.dataset, formats);
+/// Hidden files are left out, such as those that macOS adds to an archive.
+BoxTable read_folder(const std::filesystem::path& folder, const Request& request) {
+  std::vector<std::filesystem::path> files;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+    if (has_extension(file, ".txt") && !file.filename().string().starts_with('.')) {
+      files.push_back(file);
+    }
   }
-  const std::string contents(std::istreambuf_iterator<char>(stream), {});
-  Records records(location.file.string(), contents);
-  const auto& first_row = records.row();
-  if (accept_kitti && first_row && is_kitti(*first_row) && !find_header(records, formats)) {
-    return read_kitti(records);
+  if (files.empty()) {
+    fail(folder.string(), " is a folder without KITTI label files, which end in .txt");
   }
-  return read_csv(records, formats);
+  std::ranges::sort(files);
+  KittiReader reader(folder, request);
+  for (const std::filesystem::path& file : files) {
+    std::ifstream stream = open(file);
+    Records records(file, stream);
+    reader.read(records, file.stem());
+  }
+  return reader.finish();
+}
+
+BoxTable read_hdf5(const Location& location, const Request& request) {
+  open(location.file); // names the cause if it cannot be
+  if constexpr (TORSOR_HAS_HDF5) {
+    return open_hdf5(location.file, location.dataset, request);
+  }
+  fail("cannot read ", location.file.string(), ": this build has no HDF5");
 }
 
 } // namespace
@@ -74,12 +88,40 @@ bool Location::is_hdf5() const {
   return !dataset.empty() || has_hdf5_extension(file);
 }
 
-Array read_array(const Location& location, const RowFormats& formats) {
-  return read(location, formats, false);
+std::shared_ptr<Source> open_array(const Location& location, const RowFormats& formats,
+                                   Budget& budget) {
+  const Request request{formats, {}, budget};
+  if (location.is_hdf5()) {
+    return read_hdf5(location, request).boxes;
+  }
+  std::ifstream stream = open(location.file);
+  Records records(location.file, stream);
+  return read_csv(records, request).boxes;
 }
 
-Array read_boxes(const Location& location) {
-  return read(location, box_formats(), true);
+BoxTable open_boxes(const Location& location, const std::vector<Field>& fields, Budget& budget) {
+  const Request request{box_formats(), fields, budget};
+  if (std::filesystem::is_directory(location.file)) {
+    return read_folder(location.file, request);
+  }
+  if (location.is_hdf5()) {
+    return read_hdf5(location, request);
+  }
+  std::ifstream stream = open(location.file);
+  return parse_boxes(location.file, stream, fields, budget);
+}
+
+BoxTable parse_boxes(const std::string& source, std::istream& text,
+                     const std::vector<Field>& fields, Budget& budget) {
+  const Request request{box_formats(), fields, budget};
+  Records records(source, text);
+  const auto& first_row = records.row();
+  if (!first_row || !is_kitti(*first_row) || find_header(records, request.formats)) {
+    return read_csv(records, request);
+  }
+  KittiReader reader(source, request);
+  reader.read(records);
+  return reader.finish();
 }
 
 } // namespace torsor::detail::io

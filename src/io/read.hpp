@@ -1,9 +1,9 @@
 #pragma once
 
-#include "io/array.hpp"
+#include "io/annotations.hpp"
 
 #include <filesystem>
-#include <string>
+#include <istream>
 
 namespace torsor::detail::io {
 
@@ -16,9 +16,14 @@ struct Location {
   bool is_hdf5() const;
 };
 
-Array read_array(const Location& location, const RowFormats& formats);
+std::shared_ptr<Source> open_array(const Location& location, const RowFormats& formats,
+                                   Budget& budget);
 
-/// Boxes of any form, also from KITTI labels.
-Array read_boxes(const Location& location);
+/// Boxes of any form, also from KITTI labels or a folder of them.
+BoxTable open_boxes(const Location& location, const std::vector<Field>& fields, Budget& budget);
+
+/// The same from CSV or KITTI text.
+BoxTable parse_boxes(const std::string& source, std::istream& text,
+                     const std::vector<Field>& fields, Budget& budget);
 
 } // namespace torsor::detail::io

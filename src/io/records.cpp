@@ -1,7 +1,6 @@
 #include "io/records.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 namespace torsor::detail::io {
@@ -36,13 +35,16 @@ char delimiter_of(std::string_view line) {
   return has(",") ? ',' : ' ';
 }
 
-/// A space as the delimiter stands for any run of blanks.
-std::vector<std::string> split(std::string_view line, char delimiter) {
-  std::vector<std::string> fields(1);
+/// A space as the delimiter stands for any run of blanks. Returns whether all quotes are closed.
+bool split(std::string_view line, char delimiter, std::vector<std::string>& fields) {
+  fields.resize(1);
   bool quoted = false;
+  bool just_closed = false;
   for (const char c : line) {
-    if (c == '"') {
+    const bool follows_quote = std::exchange(just_closed, quoted && c == '"');
+    if (c == '"' && (quoted || follows_quote || trim(fields.back()).empty())) {
       quoted = !quoted;
+      fields.back().append(follows_quote ? 1 : 0, '"');
     } else if (quoted || (c != delimiter && (c != '\t' || delimiter != ' '))) {
       fields.back() += c;
     } else if (delimiter != ' ' || !fields.back().empty()) {
@@ -55,7 +57,7 @@ std::vector<std::string> split(std::string_view line, char delimiter) {
   while (!fields.empty() && fields.back().empty()) {
     fields.pop_back();
   }
-  return fields;
+  return !quoted;
 }
 
 /// A spreadsheet's errors, such as #DIV/0! and #N/A, also start with #.
@@ -72,28 +74,16 @@ std::string with_decimal_point(std::string field) {
 
 } // namespace
 
-std::optional<double> parse_number(std::string_view field) {
-  if (field.starts_with('+') && !field.starts_with("+-")) {
-    field.remove_prefix(1);
-  }
-  double value = 0;
-  const char* const end = std::to_address(field.end());
-  const auto [stop, error] = std::from_chars(std::to_address(field.begin()), end, value);
-  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
-}
-
-Records::Records(std::string source, std::string_view contents)
-    : source_(std::move(source)), unread_(contents) {
-  if (contents.find('\0') != std::string_view::npos) {
-    fail(source_, " is not UTF-8 text. Save UTF-16 text as UTF-8, and name HDF5 files *.h5");
-  }
-  if (unread_.starts_with(byte_order_mark)) {
-    unread_.remove_prefix(byte_order_mark.size());
-  }
+Records::Records(std::string source, std::istream& text)
+    : source_(std::move(source)), text_(*text.rdbuf()) {
+  std::size_t length = 0;
   while (auto record = next_record()) {
     if (!record->comment && mostly_numbers(*record)) {
       row_ = std::move(record);
       break;
+    }
+    if ((length += line_.size() + 1) > longest_preamble) {
+      fail_at(*record, "no row of numbers in the first ", longest_preamble, " bytes of text");
     }
     preamble_.push_back(std::move(*record));
   }
@@ -105,24 +95,43 @@ void Records::advance() {
   } while (row_ && row_->comment);
 }
 
-std::optional<Record> Records::next_record() {
-  while (!unread_.empty()) {
-    std::string_view line = unread_.substr(0, unread_.find_first_of("\r\n"));
-    unread_.remove_prefix(line.size());
-    unread_.remove_prefix(unread_.starts_with("\r\n") ? 2
-                                                      : std::min<std::size_t>(unread_.size(), 1));
-
-    Record record{++lines_read_, is_comment(trim(line)), {}};
-    if (line.size() > longest_line) {
-      fail_at(record, "longer than ", longest_line, " bytes");
+bool Records::next_line() {
+  constexpr int end = std::streambuf::traits_type::eof();
+  line_.clear();
+  ++lines_read_;
+  int c = text_.sbumpc();
+  for (; c != end && c != '\n' && c != '\r'; c = text_.sbumpc()) {
+    if (c == 0) {
+      fail(source_, ", line ", lines_read_,
+           " is not UTF-8 text. Save UTF-16 text as UTF-8, and name HDF5 files *.h5");
     }
+    if (line_.size() == longest_line) {
+      fail(source_, ", line ", lines_read_, ": longer than ", longest_line, " bytes");
+    }
+    line_ += static_cast<char>(c);
+  }
+  if (c == '\r' && text_.sgetc() == '\n') {
+    text_.sbumpc();
+  }
+  if (line_.starts_with(byte_order_mark)) { // also where files were joined
+    line_.erase(0, byte_order_mark.size());
+  }
+  return c != end || !line_.empty();
+}
+
+std::optional<Record> Records::next_record() {
+  while (next_line()) {
+    std::string_view line = line_;
+    Record record{lines_read_, is_comment(trim(line)), {}};
     if (record.comment) {
       line = trim(line).substr(1);
     }
     if (!row_) { // the first row of data fixes the delimiter
       delimiter_ = delimiter_of(line);
     }
-    record.fields = split(line, delimiter_);
+    if (!split(line, delimiter_, record.fields) && row_ && !record.comment) {
+      fail_at(record, "a quote is not closed. A value cannot span lines");
+    }
     if (record.comment && !numeric_comment_ && mostly_numbers(record)) {
       numeric_comment_ = record;
     }
@@ -145,7 +154,7 @@ bool Records::mostly_numbers(const Record& record) const {
 }
 
 double Records::number(std::size_t column) {
-  const Record& record = row_.value(); // NOLINT(bugprone-unchecked-optional-access)
+  const Record& record = current();
   const std::string& field = record.fields.at(column);
   const auto value = parse_number(allows_decimal_comma() ? with_decimal_point(field) : field);
   if (!value) {
@@ -159,6 +168,16 @@ double Records::number(std::size_t column) {
     decimal_mark_ = field[mark];
   }
   return *value;
+}
+
+void Records::annotate(Annotation& annotation, std::size_t column) {
+  const Record& record = current();
+  const std::string field = column < record.fields.size() ? record.fields[column] : "";
+  const bool is_number = !annotation.holds_text() && parse_number(with_decimal_point(field));
+  if (const char* const problem =
+          is_number ? annotation.append(number(column)) : annotation.append(field)) {
+    fail_at(record, "column ", column + 1, " holds '", field, "', which ", problem);
+  }
 }
 
 } // namespace torsor::detail::io

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <torsor/core/detail/shape.hpp>
+#include "io/annotations.hpp"
+#include "io/numbers.hpp"
 
+#include <istream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,9 +23,10 @@ struct Record {
 class Records {
 public:
   static constexpr std::size_t longest_line = 65536;
+  static constexpr std::size_t longest_preamble = 262144;
 
-  /// `contents` must outlive this.
-  Records(std::string source, std::string_view contents);
+  /// `text` must outlive this.
+  Records(std::string source, std::istream& text);
 
   const std::string& source() const { return source_; }
 
@@ -32,6 +35,7 @@ public:
 
   /// The current row of data, or nothing at the end.
   const std::optional<Record>& row() const { return row_; }
+  const Record& current() const { return row_.value(); } // NOLINT(*-unchecked-optional-access)
   void advance();
 
   /// The first comment so far that reads like a row of data.
@@ -40,18 +44,23 @@ public:
   /// A field of the current row. Throws if it is not a number.
   double number(std::size_t column);
 
+  /// Appends a field of the current row, which is empty if the row ends before it.
+  void annotate(Annotation& annotation, std::size_t column);
+
   template <class... Parts>
   [[noreturn]] void fail_at(const Record& record, const Parts&... parts) const {
     fail(source_, ", line ", record.line, ": ", parts...);
   }
 
 private:
+  bool next_line();
   std::optional<Record> next_record();
   bool mostly_numbers(const Record& record) const;
   bool allows_decimal_comma() const { return delimiter_ == ';' || delimiter_ == '\t'; }
 
   std::string source_;
-  std::string_view unread_;
+  std::streambuf& text_;
+  std::string line_;
   Index lines_read_ = 0;
   char delimiter_ = ' ';
   char decimal_mark_ = 0; ///< unknown until a number shows it
@@ -59,7 +68,5 @@ private:
   std::optional<Record> row_;
   std::optional<Record> numeric_comment_;
 };
-
-std::optional<double> parse_number(std::string_view field);
 
 } // namespace torsor::detail::io

@@ -71,12 +71,10 @@ LieCall::LieCall(Group group, Op op, std::size_t argument_count) : group_(group)
   require_known(group);
   require_known(op);
   signature_ = &signature(op);
-  const std::span arguments(signature_->arguments, signature_->inputs + signature_->outputs);
-  if (argument_count != arguments.size()) {
-    std::vector<std::string_view> names(arguments.size());
-    std::ranges::transform(arguments, names.begin(), &Argument::name);
-    fail(signature_->label, " takes the ", names.size(), " arrays ", join(names), ", but got ",
-         argument_count);
+  const int expected = signature_->inputs + signature_->outputs;
+  if (std::cmp_not_equal(argument_count, expected)) {
+    fail(signature_->label, " takes the ", expected, " arrays ", signature_->names(0, expected),
+         ", but got ", argument_count);
   }
 }
 

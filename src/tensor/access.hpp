@@ -91,6 +91,9 @@ private:
   std::vector<Executor> others_;
 };
 
+/// A new stream on the same GPU. The host has no queues, and gives itself.
+Executor new_queue(const Executor& where);
+
 std::shared_ptr<void> allocate_on(const Executor& where, std::size_t bytes);
 
 /// These two wait for the copy.

@@ -100,6 +100,15 @@ Ordering::~Ordering() {
   }
 }
 
+Executor new_queue(const Executor& where) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (!where.device().is_cpu()) {
+    return Kokkos::Experimental::partition_space(where.instance<Kokkos::Cuda>(), std::vector{1})[0];
+  }
+#endif
+  return where;
+}
+
 std::shared_ptr<void> allocate_on(const Executor& where, std::size_t bytes) {
   if (!Kokkos::is_initialized()) {
     fail("tensors need Kokkos to be running");

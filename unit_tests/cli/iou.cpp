@@ -1,13 +1,7 @@
-#include "io/read.hpp"
-#include "io/writer.hpp"
 #include "support/program.hpp"
-
-#include <torsor/core/config.hpp>
 
 namespace torsor::test {
 namespace {
-
-using testing::HasSubstr;
 
 class ProgramIou : public ProgramTest {
 protected:
@@ -62,37 +56,16 @@ TEST_F(ProgramIou, ReplacesOnlyWhatItIsToldTo) {
   EXPECT_EQ(contents_of(folder.path("out.csv")), table);
 }
 
-TEST_F(ProgramIou, AFailedWriteLeavesNoFile) {
+TEST_F(ProgramIou, AFailedWriteLeavesNoOutput) {
   const std::string pile = "'" + source_file("examples/data/pile.csv").string() + "' ";
   for (const std::string name : {"out.csv", TORSOR_HAS_HDF5 != 0 ? "out.h5" : "again.csv"}) {
-    const Outcome outcome =
-        torsor(detail::text("iou ", pile, pile, "-o ", name), "trap '' XFSZ; ulimit -f 100;");
+    const Outcome outcome = torsor(text("iou ", pile, pile, "-o ", name),
+                                   R"(sh -c 'trap "" XFSZ; ulimit -f 100; exec "$@"' sh)");
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_EQ(outcome.err, "torsor: cannot write " + name + ": File too large\n");
-    for (const auto& entry : std::filesystem::directory_iterator(folder.path(""))) {
-      EXPECT_FALSE(entry.path().filename().string().starts_with(name));
-    }
+    EXPECT_EQ(outcome.err, "torsor: cannot write " + name + ".partial/result: File too large\n");
+    EXPECT_FALSE(exists(name) || exists(name + ".partial"));
   }
 }
-
-#if TORSOR_HAS_HDF5
-TEST_F(ProgramIou, WritesHdf5InThePrecisionOfItsInput) {
-  namespace io = detail::io;
-  const std::vector<float> boxes{0, 0, 0, 2, 2, 2, 0, 0, 0, 0, 1, 1, 1, 0};
-  const auto writer =
-      io::open_writer<float>({folder.path("in.h5")}, {{{"boxes", {2, 7}, {""}}}, {}, ""});
-  writer->append({boxes});
-  writer->finish();
-
-  ASSERT_EQ(torsor("iou in.h5 in.h5:/boxes -o out.h5").status, 0);
-  const auto read = [&](const char* dataset) {
-    return io::read_array(io::Location(folder.path("out.h5") + dataset), {{{2}, {}}});
-  };
-  EXPECT_TRUE(read(":/iou").single_precision);
-  EXPECT_EQ(read(":/iou").values, (std::vector<double>{1, 0.125, 0.125, 1}));
-  EXPECT_EQ(read(":/volume").values, (std::vector<double>{8, 1, 1, 1}));
-}
-#endif
 
 TEST_F(ProgramIou, BadUsageEndsWithStatusTwo) {
   folder.write("one.csv", "0,0,0,1,1,1,0\n");
@@ -100,7 +73,7 @@ TEST_F(ProgramIou, BadUsageEndsWithStatusTwo) {
   expect_refusal("overlap", "overlap");
   expect_refusal("iou a.csv", "B is required");
   expect_refusal("iou a.csv missing.csv", "cannot open missing.csv: No such file");
-  expect_refusal("iou a.csv .", "is a folder");
+  expect_refusal("iou a.csv .", "is a folder without KITTI label files");
   expect_refusal("iou a.csv one.csv --paired", "a.csv has 2 and one.csv has 1");
   expect_refusal("iou a.csv b.csv --precision half", "float32");
   expect_refusal("iou a.csv b.csv -o out.txt", "must end in .h5 or .csv");

@@ -1,7 +1,4 @@
-#include "io/read.hpp"
 #include "support/program.hpp"
-
-#include <torsor/core/config.hpp>
 
 namespace torsor::test {
 namespace {
@@ -27,18 +24,14 @@ TEST_F(ProgramLie, ReadsWhatItWrites) {
   EXPECT_EQ(torsor("lie SE3 exp tangent.csv").status, 0);
 }
 
-#if TORSOR_HAS_HDF5
 TEST_F(ProgramLie, WritesAGradientForEachInput) {
-  namespace io = detail::io;
-  ASSERT_EQ(torsor("lie SE3 act_backward points.csv pose.csv points.csv --padded -o g.h5").status,
-            0);
-  const auto read = [&](const char* dataset, detail::Index width) {
-    return io::read_array(io::Location(folder.path("g.h5") + dataset), {{{width}, {}}}).values;
-  };
-  EXPECT_EQ(read(":/grad0", 7), (std::vector<double>{1, 1, 0, -3, 3, -1, 0}));
-  EXPECT_EQ(read(":/grad1", 3), (std::vector<double>{-1, 0, 0, 0, -1, 0}));
+  EXPECT_THAT(output_of("lie SE3 act_backward points.csv pose.csv points.csv --padded"),
+              testing::EndsWith("grad0_padding,grad1_x,grad1_y,grad1_z\n"
+                                "1,1,0,-3,3,-1,0,-1,0,0\n,,,,,,,0,-1,0\n"));
+  folder.write("none.csv", "");
+  EXPECT_THAT(output_of("lie SE3 act_backward none.csv pose.csv none.csv"),
+              testing::EndsWith("\n0,0,0,0,0,0,,,\n"));
 }
-#endif
 
 TEST_F(ProgramLie, RefusesWithTheCause) {
   folder.write("zero.csv", "0,0,0,1\n0,0,0,0\n0,0,0,1\n");

@@ -1,6 +1,5 @@
 #include "io/read.hpp"
 #include "support/errors.hpp"
-#include "support/files.hpp"
 
 #include <cmath>
 
@@ -9,8 +8,19 @@ namespace {
 
 namespace io = detail::io;
 
-io::Array boxes_in(const std::string& contents) {
-  return io::read_boxes(io::Location(ScratchFolder().write("boxes.csv", contents)));
+using io::Field;
+
+struct Parsed {
+  detail::Shape shape;
+  std::vector<double> values;
+  io::BoxTable table;
+};
+
+Parsed boxes_in(const std::string& contents, const std::vector<Field>& fields = {}) {
+  std::istringstream text(contents);
+  io::Budget budget(1 << 20);
+  io::BoxTable table = io::parse_boxes("boxes.csv", text, fields, budget);
+  return {table.boxes->shape, table.boxes->values(), std::move(table)};
 }
 
 TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
@@ -31,7 +41,7 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
             "0,\"car, red\",1.5,-2,3,4,5,6,0.25,\n1,van,10,20,30,1,2,3,-0.5,parked\n"),
            "name,x,y,z,l,w,h,yaw\n\"a;b\",1.5,-2,3,4,5,6,0.25\n\"#2\",10,20,30,1,2,3,-0.5\n",
        }) {
-    const io::Array array = boxes_in(contents);
+    const Parsed array = boxes_in(contents);
     EXPECT_EQ(array.shape, (detail::Shape{2, 7})) << contents;
     EXPECT_EQ(array.values, clean) << contents;
   }
@@ -44,7 +54,7 @@ TEST(IoCsv, AHeaderWithQwFirstIsObeyed) {
 
 TEST(IoCsv, AFileWithoutRowsHoldsNoBoxes) {
   for (const char* contents : {"", "\n", "# nothing\n", "x,y,z,l,w,h,yaw\n"}) {
-    EXPECT_EQ(boxes_in(contents).rows(), 0) << contents;
+    EXPECT_EQ(boxes_in(contents).shape.front(), 0) << contents;
   }
 }
 
@@ -72,9 +82,46 @@ TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
       {"\xFF\xFE"
        "1\0,\0"s,
        "is not UTF-8 text"},
+      {"1,2,3,4,5,6,7\n1,2,3,4,5,6,\"7\n", "line 2: a quote is not closed"},
+      {detail::join(std::vector<std::string>(70000, "title"), "\n"), "no row of numbers in the first 262144"},
       {std::string(70000, '1'), "line 1: longer than 65536 bytes"}};
   for (const auto& file : files) {
     EXPECT_THAT(error_of([&] { boxes_in(file.first); }), HasSubstr(file.second));
+  }
+}
+
+TEST(IoCsv, MoreRowsThanMemoryHoldsAreReadInAnyOrder) {
+  std::string contents;
+  for (int row = 0; row < 20'000; ++row) {
+    contents += detail::text(row, ".5,0,0,1,1,1,", -row, '\n');
+  }
+  const Parsed parsed = boxes_in(contents);
+  for (const int first : {19'990, 0, 580, 12'345}) {
+    std::vector<float> rows(70);
+    parsed.table.boxes->read(first, 10, rows.data());
+    EXPECT_EQ(rows.front(), first + 0.5);
+    EXPECT_EQ(rows.back(), -first - 9);
+    EXPECT_EQ(parsed.values[std::size_t{7} * first], first + 0.5);
+  }
+}
+
+TEST(IoCsv, FramesClassesAndScoresAreKeptWhenAsked) {
+  const std::vector<Field> all(io::all_fields.begin(), io::all_fields.end());
+  const std::string header = "Frame ID;Label;Class;x;y;z;l;w;h;yaw;Confidence;Ignore\n";
+  const std::string box = ";0;0;0;1;1;1;0;";
+  const io::BoxTable table = boxes_in(detail::text(header, "007;a;12\" pipe", box,
+                                                   "0,5;TRUE\n7;b;\"x;\"\"y\"\"\"", box, "-2;\n"),
+                                      all)
+                                 .table;
+  EXPECT_THAT(table.find(Field::frame)->names(), testing::ElementsAre("7"));
+  EXPECT_THAT(table.find(Field::class_name)->names(), testing::ElementsAre("12\" pipe", "x;\"y\""));
+  EXPECT_THAT(table.find(Field::score)->values(), testing::ElementsAre(0.5, -2));
+  EXPECT_THAT(table.find(Field::ignored)->values(), testing::ElementsAre(1, 0));
+
+  for (const auto& row : {std::pair("1;a;Car" + box + "high", "line 2: column 11 holds 'high'"),
+                          {"1;a;Fu\xDF" + box + "1", "printable UTF-8"},
+                          {";a;Car" + box + "1", "line 2: column 1 holds ''"}}) {
+    EXPECT_THAT(error_of([&] { boxes_in(header + row.first, all); }), HasSubstr(row.second));
   }
 }
 

@@ -87,6 +87,15 @@ struct Signature {
     }
   }
 
+  /// Of the arguments from `first` up to `last`.
+  std::string names(int first, int last, const char* separator = ", ") const {
+    std::string list;
+    for (int i = first; i < last; ++i) {
+      list.append(i > first ? separator : "").append(arguments[i].name);
+    }
+    return list;
+  }
+
   /// Then output k is the gradient of input k + 1.
   constexpr bool is_backward() const { return name.ends_with("_backward"); }
 };

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "io/array.hpp"
+#include "io/source.hpp"
 
 #include <torsor/lie/detail/signature.hpp>
 
-namespace torsor::detail::cli {
+namespace torsor::detail::batch {
 
 /// The accepted names of each value in a row of this shape.
 inline io::RowFormat lie_format(Kind kind, Group group, const Shape& shape) {
@@ -44,4 +44,4 @@ inline io::RowFormats lie_formats(Kind kind, Group group) {
   return formats;
 }
 
-} // namespace torsor::detail::cli
+} // namespace torsor::detail::batch

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <torsor/box/measure.hpp>
+#include <torsor/box/precision.hpp>
+#include <torsor/core/config.hpp>
+#include <torsor/lie/ops.hpp>
+#include <torsor/tensor/device.hpp>
+#include <torsor/tensor/dtype.hpp>
+
+#if TORSOR_HAS_MPI
+#include <mpi.h>
+#endif
+
+#include <filesystem>
+#include <functional>
+
+/// The program's commands as functions: from files to a file, in chunks, over MPI ranks. Every rank
+/// makes the same call, with Kokkos and MPI running. If one fails, all throw the same message. An
+/// input is named as on the command line.
+namespace torsor::batch {
+
+/// An MPI_Comm, which a job duplicates, or by default this process alone, without MPI.
+struct Communicator {
+  Communicator() = default;
+#if TORSOR_HAS_MPI
+  Communicator(MPI_Comm ranks) : comm(ranks) {}
+
+  MPI_Comm comm = MPI_COMM_NULL;
+#endif
+};
+
+struct Progress {
+  std::string_view unit; ///< what the next three count: "pairs", "rows" or "boxes"
+  std::int64_t total = 0;
+  std::int64_t done = 0;
+  std::int64_t resumed = 0; ///< of `done`, by earlier runs
+  double seconds = 0;
+  DType precision = float64;
+  Device device = {};
+};
+
+struct Options {
+  std::filesystem::path output = {}; ///< FILE.h5 or FILE.csv
+  std::ostream* print = nullptr;     ///< without an output, gets rank 0's CSV or summary
+  bool force = false;                ///< replace an output, or an unfinished run
+  bool resume = false;
+  bool keep_invalid = false;
+  std::int64_t memory = std::int64_t{2} << 30;     ///< bytes for each rank
+  std::optional<DType> precision = std::nullopt;   ///< by default, as the input
+  std::optional<Executor> executor = std::nullopt; ///< by default, Kokkos's
+  std::string command = {};                        ///< recorded in the output
+
+  /// These two are called on rank 0, the first after every round of chunks.
+  std::function<void(const Progress&)> progress = {};
+  std::function<void(const std::string&)> note = {};
+};
+
+enum class Pairs : std::uint8_t { all, paired, sparse };
+
+struct IouJob {
+  std::string a;
+  std::string b; ///< if sparse it may be empty, for the pairs i < j of a
+  Pairs pairs = Pairs::all;
+  double min_iou = 0; ///< if sparse
+  Measure measure = {};
+};
+
+struct LieJob {
+  Group group;
+  Op op;
+  std::vector<std::string> inputs;
+  bool padded = false; ///< gradients of elements, as lietorch has them
+};
+
+struct NmsJob {
+  std::string boxes;
+  double threshold;
+  std::string scores = {}; ///< by default, the boxes' own
+  bool by_frame = false;
+  bool by_class = false;
+  BirdsEye birds_eye = BirdsEye::off;
+};
+
+struct EvalJob {
+  std::string truth, detections;
+  std::vector<double> thresholds = {0.5};
+  std::vector<std::string> classes = {};         ///< by default, all that occur
+  std::vector<std::string> ignored_classes = {}; ///< their labels are ignored ones of every class
+  BirdsEye birds_eye = BirdsEye::off;
+};
+
+struct Evaluation {
+  std::vector<std::string> class_names; ///< by class_id
+  std::vector<box::ClassScore> scores;  ///< on rank 0
+  Progress progress;
+};
+
+Progress iou(const Communicator& ranks, const IouJob& job, const Options& options);
+Progress lie(const Communicator& ranks, const LieJob& job, const Options& options);
+Progress nms(const Communicator& ranks, const NmsJob& job, const Options& options);
+
+/// The output is the precision-recall curves. Nothing is printed.
+Evaluation eval(const Communicator& ranks, const EvalJob& job, const Options& options);
+
+} // namespace torsor::batch

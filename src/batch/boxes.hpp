@@ -1,0 +1,31 @@
+#pragma once
+
+#include "batch/workspace.hpp"
+#include "box/search_memory.hpp"
+#include "box/thresholds.hpp"
+#include "io/numbers.hpp"
+
+#include <torsor/dispatch/tensor.hpp>
+
+/// What the jobs on boxes share.
+namespace torsor::detail::batch {
+
+inline std::string settings_of(BirdsEye birds_eye) {
+  return birds_eye == BirdsEye::off ? ""
+                                    : text(" --birds-eye ", "xyz"[static_cast<int>(birds_eye) - 1]);
+}
+
+template <class RowOf>
+void refuse_invalid_boxes(const Workspace& workspace, const io::Source& source, const Tensor& boxes,
+                          BirdsEye birds_eye, const RowOf& row_of) {
+  if (!workspace.options().keep_invalid) {
+    Workspace::refuse(source, box::validate(boxes, birds_eye), row_of);
+  }
+}
+
+/// One chunk is being read while another is in use.
+inline Index input_bytes_per_row(const Workspace& workspace, const io::Source& source) {
+  return 2 * source.width() * workspace.dtype().size();
+}
+
+} // namespace torsor::detail::batch

@@ -1,0 +1,106 @@
+#include "batch/scene_job.hpp"
+
+namespace torsor::detail::batch {
+namespace {
+
+using io::Field;
+
+class SuppressionJob : public SceneJob {
+public:
+  SuppressionJob(Workspace& space, const NmsJob& given)
+      : SceneJob(space, given.birds_eye), threshold_(given.threshold), scenes_(open(given)) {
+    settings =
+        text("nms --threshold ", io::shortest(threshold_), given.by_frame ? " --by-frame" : "",
+             given.by_class ? " --by-class" : "", settings_of(given.birds_eye));
+    const std::vector<Index> occupied = scenes_.occupied();
+    scenes_.renumber(occupied);
+    units = std::ssize(occupied);
+    add({"keep", io::ValueType::int64, {0}, {"row"}}, Route::appended);
+    plan_chunks(*boxes_, 64);
+  }
+
+  Index work(Chunk chunk) const final { return scenes_.size(chunk); }
+
+  Tensors load(Chunk chunk) const override {
+    return {workspace.read(*boxes_, scenes_.rows(chunk)), scenes_.offsets(chunk)};
+  }
+
+  Tensors compute(Chunk chunk, const Tensors& inputs) const override {
+    check(*boxes_, inputs[0], scenes_.rows(chunk));
+    return {box::nms({inputs[0], inputs[1]}, equal_scores(inputs[0]), threshold_, search)};
+  }
+
+  Tensors refine(Chunk chunk, Tensors outputs) const override {
+    for (Index& kept : std::span(outputs[0].data<Index>(), outputs[0].size())) {
+      kept = scenes_.rows(chunk)[kept];
+    }
+    return outputs;
+  }
+
+private:
+  Scenes open(const NmsJob& given) {
+    std::vector<Field> fields;
+    for (const auto& [field, wanted] : {std::pair(Field::frame, given.by_frame),
+                                        {Field::class_name, true},
+                                        {Field::score, given.scores.empty()}}) {
+      fields.resize(fields.size() + (wanted ? 1 : 0), field);
+    }
+    const io::BoxTable table = workspace.open_boxes(given.boxes, fields);
+    boxes_ = table.boxes;
+    for (const Field field : fields) {
+      if (field != Field::class_name || given.by_class) {
+        require_field(table, field);
+      }
+    }
+    const std::vector<double> separate =
+        given.scores.empty() ? std::vector<double>() : read_scores(given.scores);
+    const std::span scores = given.scores.empty() ? scores_of(table) : std::span(separate);
+    check_scores(given.scores.empty() ? boxes_->name : given.scores, scores,
+                 workspace.options().keep_invalid);
+
+    const Numbering frames(Field::frame, {&table});
+    const Numbering classes(Field::class_name, {&table});
+    const std::optional<Index> placeholder = classes.find(std::string(io::placeholder_class));
+    std::vector<Scenes::Member> members;
+    members.reserve(boxes_->rows());
+    for (Index row = 0; row < boxes_->rows(); ++row) {
+      if (const Index id = classes.of_row(0, row); id != placeholder) {
+        members.push_back(
+            {frames.of_row(0, row) * (std::ssize(classes.names()) + 1) + (given.by_class ? id : 0),
+             row});
+      }
+    }
+    return {std::move(members), scores};
+  }
+
+  std::vector<double> read_scores(const std::string& argument) const {
+    const auto& names = io::names_of(Field::score);
+    const auto source = workspace.open_array(argument, {{{}, {names}}, {{1}, {names}}});
+    if (source->rows() != boxes_->rows()) {
+      fail(source->name, " has ", source->rows(), " scores, but ", boxes_->name, " has ",
+           boxes_->rows(), " rows");
+    }
+    workspace.budget().claim(source->rows(), io::Annotation::bytes_per_row,
+                             "the scores of " + source->name);
+    return source->values();
+  }
+
+  double threshold_;
+  std::shared_ptr<io::Source> boxes_;
+  Scenes scenes_;
+};
+
+} // namespace
+} // namespace torsor::detail::batch
+
+namespace torsor::batch {
+
+Progress nms(const Communicator& ranks, const NmsJob& job, const Options& options) {
+  return detail::batch::run(
+      ranks, options, {job.boxes, job.scores}, [&](detail::batch::Workspace& workspace) {
+        detail::require_threshold("nms", "--threshold", job.threshold);
+        return std::make_unique<detail::batch::SuppressionJob>(workspace, job);
+      });
+}
+
+} // namespace torsor::batch

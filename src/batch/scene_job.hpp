@@ -1,0 +1,56 @@
+#pragma once
+
+#include "batch/boxes.hpp"
+#include "batch/scenes.hpp"
+
+#include <ranges>
+
+namespace torsor::detail::batch {
+
+/// A job whose units are scenes. `work` counts their boxes.
+class SceneJob : public Job {
+public:
+  Index farthest(Index first) const override {
+    const auto fits = [&](Index last) { return work({first, last}) <= chunk_boxes_; };
+    const auto ends = std::views::iota(first + 2, units + 1);
+    return first + 1 + (std::ranges::partition_point(ends, fits) - ends.begin());
+  }
+
+protected:
+  SceneJob(Workspace& space, BirdsEye birds_eye) : workspace(space), search{birds_eye} {
+    work_unit = "boxes";
+  }
+
+  /// Once `units` and `work` hold. Each scene must fit, with a few pairs for each box.
+  void plan_chunks(const io::Source& widest, Index bytes_per_result) {
+    const Index per_box =
+        input_bytes_per_row(workspace, widest) + bytes_per_indexed_box + bytes_per_result;
+    Index largest = 0;
+    for (Index scene = 0; scene < units; ++scene) {
+      largest = std::max(largest, work({scene, scene + 1}));
+    }
+    workspace.require_room(largest, per_box + 4 * bytes_per_pair,
+                           text("the ", largest, " boxes of one scene in ", widest.name));
+    chunk_boxes_ = workspace.units_that_fit(per_box + 4 * bytes_per_pair);
+    search.max_pairs =
+        (workspace.working_memory() - std::max(largest, chunk_boxes_) * per_box) / bytes_per_pair;
+  }
+
+  void check(const io::Source& source, const Tensor& boxes, std::span<const Index> rows) const {
+    refuse_invalid_boxes(workspace, source, boxes, search.birds_eye,
+                         [=](Index i) { return rows[i]; });
+  }
+
+  /// Rows are loaded best first, so the kernels need no scores, and rounding cannot tie two.
+  static Tensor equal_scores(const Tensor& boxes) {
+    return Tensor::zeros({}, boxes.dtype(), boxes.executor()).expand({boxes.shape(0)});
+  }
+
+  Workspace& workspace;
+  box::SearchOptions search;
+
+private:
+  Index chunk_boxes_ = 1;
+};
+
+} // namespace torsor::detail::batch

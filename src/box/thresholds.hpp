@@ -1,0 +1,25 @@
+#pragma once
+
+#include <torsor/core/error.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace torsor::detail {
+
+inline void require_threshold(const char* call, const char* name, double threshold) {
+  if (!(threshold >= 0 && threshold <= 1)) {
+    fail(call, ": ", name, " must lie in [0, 1], but is ", threshold);
+  }
+}
+
+inline void require_match_thresholds(const char* call, const std::vector<double>& thresholds) {
+  const auto is_usable = [&](double threshold) {
+    return threshold > 0 && threshold <= 1 && std::ranges::count(thresholds, threshold) == 1;
+  };
+  if (thresholds.empty() || !std::ranges::all_of(thresholds, is_usable)) {
+    fail(call, " needs distinct thresholds above 0 and up to 1, but got (", join(thresholds), ')');
+  }
+}
+
+} // namespace torsor::detail

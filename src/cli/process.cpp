@@ -1,0 +1,114 @@
+#include "cli/process.hpp"
+
+#include <torsor/core/version.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+namespace torsor::detail::cli {
+namespace {
+
+const char* first_set(std::initializer_list<const char*> variables) {
+  for (const char* variable : variables) {
+    if (const char* value = std::getenv(variable)) {
+      return value;
+    }
+  }
+  return nullptr;
+}
+
+} // namespace
+
+Process::Process() {
+#if TORSOR_HAS_MPI
+  // Without a launcher, starting MPI would only take time, and on a login node it may fail.
+  if (first_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "ALPS_APP_PE"}) != nullptr) {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    ranks_ = MPI_COMM_WORLD;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  }
+#endif
+}
+
+Process::~Process() {
+  if (Kokkos::is_initialized()) {
+    Kokkos::finalize();
+  }
+#if TORSOR_HAS_MPI
+  if (ranks_.comm != MPI_COMM_NULL) {
+    MPI_Barrier(ranks_.comm); // a launcher kills the root as soon as another rank has failed
+    MPI_Finalize();
+  }
+#endif
+}
+
+int Process::share_of_cores() const {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  std::vector<int> users(CPU_SETSIZE);
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
+  }
+#if TORSOR_HAS_MPI
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(ranks_.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  MPI_Comm_free(&node);
+#endif
+  int sharers = 1;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    sharers = std::max(sharers, CPU_ISSET(core, &allowed) ? users[core] : 0);
+  }
+#ifdef KOKKOS_ENABLE_OPENMP
+  return std::max(omp_get_num_procs() / sharers, 1); // OMP_PROC_BIND has narrowed `allowed`
+#else
+  return std::max(CPU_COUNT(&allowed) / sharers, 1);
+#endif
+}
+
+void Process::start_kokkos() {
+  const char* const launched =
+      first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+  if (size_ == 1 && launched != nullptr && std::string_view(launched) != "1") {
+    fail("a launcher started ", launched, " processes, but they cannot reach each other. ",
+         TORSOR_HAS_MPI != 0 ? "Use this MPI's own launcher, or srun --mpi=pmix"
+                             : "This build has no MPI");
+  }
+  Kokkos::InitializationSettings settings;
+  settings.set_disable_warnings(true);
+  if (size_ > 1) {
+    const int threads = share_of_cores();
+    if (first_set({"OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"}) == nullptr) {
+      settings.set_num_threads(threads);
+    }
+  }
+  Kokkos::initialize(settings);
+}
+
+void Process::print_info() {
+  const BuildInfo build = build_info();
+  const auto state = [](bool on) { return on ? "on" : "off"; };
+  std::cout << "torsor        " << build.version << '\n'
+            << "Kokkos        " << build.kokkos_version << '\n'
+            << "back ends     " << build.back_ends << '\n'
+            << "compiler      " << build.compiler << '\n'
+            << "vector width  " << build.vector_bits << " bits\n"
+            << "options       native " << state(build.native) << ", HDF5 "
+            << state(TORSOR_HAS_HDF5 != 0) << ", MPI " << state(TORSOR_HAS_MPI != 0) << '\n'
+            << "ranks         " << size_ << '\n'
+            << std::flush; // a CUDA build ends in the next line if there is no GPU
+
+  start_kokkos();
+  std::cout << "host threads  " << Kokkos::DefaultHostExecutionSpace().concurrency() << '\n';
+#ifdef KOKKOS_ENABLE_CUDA
+  std::cout << "GPU           " << Kokkos::Cuda().cuda_device_prop().name << '\n';
+#endif
+}
+
+} // namespace torsor::detail::cli

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "io/numbers.hpp"
+
+#include <torsor/batch/jobs.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+/// What `eval` prints.
+namespace torsor::detail::cli {
+
+/// All classes at one threshold: the sums of the counts, and the mean AP of those with labels.
+inline box::ClassScore overall(const batch::Evaluation& evaluation, double threshold) {
+  box::ClassScore total{.threshold = threshold, .curve = {}};
+  int scored = 0;
+  for (const box::ClassScore& score : evaluation.scores) {
+    if (score.threshold == threshold) {
+      total.labels += score.labels;
+      total.detections += score.detections;
+      total.matches += score.matches;
+      total.set_aside += score.set_aside;
+      total.ap += score.labels > 0 ? score.ap : 0;
+      scored += score.labels > 0 ? 1 : 0;
+    }
+  }
+  total.ap = scored > 0 ? total.ap / scored : std::nan("");
+  return total;
+}
+
+inline std::string as_table(const batch::Evaluation& evaluation,
+                            const std::vector<double>& thresholds) {
+  const std::string all = "(all classes)";
+  std::size_t width = evaluation.class_names.size() > 1 ? all.size() : 5;
+  for (const std::string& name : evaluation.class_names) {
+    width = std::max(width, name.size());
+  }
+  std::ostringstream table;
+  const auto line = [&](const std::string& name, const auto&... cells) {
+    table << name << std::string(width - name.size(), ' ');
+    ((table << std::setw(12) << cells), ...) << '\n';
+  };
+  const auto add = [&](const std::string& name, const box::ClassScore& score) {
+    line(name, score.threshold, score.labels, score.detections, score.set_aside, score.matches,
+         score.labels > 0 ? text(std::fixed, score.ap) : "-");
+  };
+  line("class", "threshold", "labels", "detections", "set_aside", "matches", "ap");
+  for (const box::ClassScore& score : evaluation.scores) {
+    add(evaluation.class_names[score.class_id], score);
+  }
+  for (const double threshold : thresholds) {
+    if (evaluation.class_names.size() > 1) {
+      add(all, overall(evaluation, threshold));
+    }
+  }
+  return table.str();
+}
+
+inline std::string as_json(const batch::Evaluation& evaluation,
+                           const std::vector<double>& thresholds) {
+  const auto members = [](const box::ClassScore& score) {
+    return text(R"("threshold": )", io::shortest(score.threshold), R"(, "labels": )", score.labels,
+                R"(, "detections": )", score.detections, R"(, "set_aside": )", score.set_aside,
+                R"(, "matches": )", score.matches, R"(, "ap": )",
+                score.labels > 0 ? io::shortest(score.ap) : "null");
+  };
+  std::vector<std::string> results;
+  results.reserve(evaluation.scores.size());
+  for (const box::ClassScore& score : evaluation.scores) {
+    // Names are printable UTF-8, so only quotes and backslashes need escapes.
+    results.push_back(text("\n  ", R"({"class": )",
+                           std::quoted(evaluation.class_names[score.class_id]), ", ",
+                           members(score), '}'));
+  }
+  return text('{', members(overall(evaluation, thresholds.front())), R"(, "results": [)",
+              join(results, ","), "\n]}\n");
+}
+
+} // namespace torsor::detail::cli

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "io/budget.hpp"
+#include "io/source.hpp"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+namespace torsor::detail::io {
+
+/// What a file may say about a box besides its geometry.
+enum class Field : std::uint8_t { frame, class_name, score, ignored };
+
+inline constexpr std::array all_fields{Field::frame, Field::class_name, Field::score,
+                                       Field::ignored};
+
+/// The names of a field's column or dataset. Where several are present, the earliest counts.
+const std::vector<std::string>& names_of(Field field);
+
+/// The class of KITTI's rows that hold no box.
+inline constexpr std::string_view placeholder_class = "DontCare";
+
+/// One field of every row, in memory.
+class Annotation {
+public:
+  /// It covers this column, and a job's list of the rows in its own order.
+  static constexpr Index bytes_per_row = 32;
+
+  Annotation(Field field, const std::string& source, Budget& budget);
+
+  bool holds_text() const { return field_ == Field::frame || field_ == Field::class_name; }
+
+  void reserve(Index rows);
+
+  /// These return what is wrong with the value, or else null.
+  const char* append(double number);
+  const char* append(std::string_view word);
+
+  /// Scores, 0 or 1 for `ignored`, and for text positions in names().
+  const std::vector<double>& values() const { return values_; }
+  const std::vector<std::string>& names() const { return names_; }
+
+private:
+  const char* push(double value);
+
+  Field field_;
+  std::string description_;
+  Budget* budget_;
+  std::vector<double> values_;
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, double> positions_;
+};
+
+/// Boxes, with the fields that were asked for and found.
+struct BoxTable {
+  std::shared_ptr<Source> boxes;
+  std::array<std::optional<Annotation>, all_fields.size()> fields;
+
+  std::optional<Annotation>& operator[](Field field) { return fields[static_cast<int>(field)]; }
+  const Annotation* find(Field field) const {
+    const auto& annotation = fields[static_cast<int>(field)];
+    return annotation ? &*annotation : nullptr;
+  }
+};
+
+/// What a reader is to look for.
+struct Request {
+  RowFormats formats;
+  std::vector<Field> fields;
+  Budget& budget;
+};
+
+/// Letter case, spaces, `_`, `.` and `-` do not count: "Centre X" and "centre_x" are one name.
+std::string canonical(std::string name);
+
+} // namespace torsor::detail::io

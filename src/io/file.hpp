@@ -1,0 +1,44 @@
+#pragma once
+
+#include <torsor/core/detail/shape.hpp>
+
+#include <fcntl.h>
+
+#include <filesystem>
+#include <utility>
+
+namespace torsor::detail::io {
+
+using Bytes = std::span<const std::byte>;
+
+/// Reads and writes at given positions, so that threads and processes can share a file. A failure
+/// throws std::system_error.
+class File {
+public:
+  File(std::filesystem::path path, int flags);
+  File(File&& other) noexcept
+      : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+  ~File();
+
+  /// One without a name, in the folder for temporary files.
+  static File temporary();
+
+  void read(Index position, std::span<std::byte> bytes) const;
+  void write(Index position, Bytes bytes) const;
+  void resize(Index size) const;
+
+  /// Returns when the data is on the disk. Network file systems report a full one only now.
+  void sync() const;
+
+  /// False if another process holds the lock. It ends with this object, or with the process.
+  bool try_lock() const;
+
+private:
+  File() = default;
+  void require(bool succeeded, const char* action) const;
+
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
+
+} // namespace torsor::detail::io

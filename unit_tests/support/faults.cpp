@@ -1,0 +1,71 @@
+// Preloaded into the program. With TORSOR_FAULT="SIGNAL N" it raises that signal at the Nth change
+// to a file, halfway through if that is a write. Signal 0 stands for a disk that is full from then.
+
+#include <dlfcn.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+namespace {
+
+struct Fault {
+  int signal = 0;
+  long change = 0;
+
+  Fault() {
+    if (char* setting = std::getenv("TORSOR_FAULT")) {
+      signal = static_cast<int>(std::strtol(setting, &setting, 10));
+      change = std::strtol(setting, nullptr, 10);
+    }
+  }
+};
+
+template <class Result, class... Arguments>
+Result call_next(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
+}
+
+template <class Before>
+bool disk_is_full(const Before& before_the_signal) {
+  static const Fault fault;
+  static std::atomic<long> changes = 0;
+  if (fault.change == 0 || ++changes < fault.change) {
+    return false;
+  }
+  before_the_signal();
+  if (fault.signal != 0) {
+    std::raise(fault.signal);
+  }
+  errno = ENOSPC;
+  return true;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+ssize_t pwrite(int file, const void* bytes, size_t count, off_t position) {
+  const auto write = [&](size_t part) {
+    return call_next<ssize_t>("pwrite", file, bytes, part, position);
+  };
+  return disk_is_full([&] { write(count / 2); }) ? -1 : write(count);
+}
+
+int fdatasync(int /*file*/) {
+  return disk_is_full([] {}) ? -1 : 0;
+}
+
+int rename(const char* from, const char* to) {
+  return disk_is_full([] {}) ? -1 : call_next<int>("rename", from, to);
+}
+
+int remove(const char* file) {
+  disk_is_full([] {});
+  return call_next<int>("remove", file);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
