@@ -73,6 +73,7 @@ endif()
 torsor_add_tests(torsor_program_tests
   AREAS Io Program ReferenceData ${hdf5_areas}
   SOURCES
+    io/fuzz.cpp
     io/text.cpp
     cli/detections.cpp
     cli/iou.cpp

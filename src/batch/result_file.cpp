@@ -75,7 +75,7 @@ void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
   std::error_code absent;
   for (const fs::path& input : inputs) {
     if (fs::equivalent(input, output, absent) ||
-        fs::equivalent(fs::absolute(input).parent_path(), output.string() + ".partial", absent)) {
+        fs::equivalent(input.parent_path(), output.string() + ".partial", absent)) {
       fail("the output ", output.string(), " is also an input");
     }
   }

@@ -1,8 +1,11 @@
 #include "cli/process.hpp"
 
+#include "io/hdf5.hpp"
+
 #include <torsor/core/version.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -24,6 +27,13 @@ const char* first_set(std::initializer_list<const char*> variables) {
 } // namespace
 
 Process::Process() {
+#ifdef __GLIBC__
+  // Large blocks then go back to the system when they are freed, as --memory expects.
+  mallopt(M_MMAP_THRESHOLD, 64 << 10);
+#endif
+  if constexpr (TORSOR_HAS_HDF5) {
+    io::never_shut_down_hdf5();
+  }
 #if TORSOR_HAS_MPI
   // Without a launcher, starting MPI would only take time, and on a login node it may fail.
   if (first_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "ALPS_APP_PE"}) != nullptr) {

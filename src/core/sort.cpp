@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace torsor::detail {
 namespace {
@@ -41,9 +42,11 @@ void sort_on_host(const ExecutionSpace& exec, SortItem* items, Index count) {
       const Index end = clamped(right + run);
       // How far both runs have been read when the output has reached a position.
       const auto read_by = [&](Index position) {
-        const Index i =
-            first_not(std::max(left, position + right - end), std::min(right, position),
-                      [&](Index k) { return !(from[right + position - k - 1] < from[k]); });
+        const Index low = std::max(left, position + right - end);
+        const auto splits = std::views::iota(low, std::min(right, position));
+        const auto is_read = [&](Index k) { return !(from[right + position - k - 1] < from[k]); };
+        const auto i = low + static_cast<Index>(std::ranges::partition_point(splits, is_read) -
+                                                splits.begin());
         return std::pair(from + i, from + right + position - i);
       };
       const auto start = read_by(p * piece);

@@ -34,7 +34,7 @@ std::string_view plain_integer(std::string_view word) {
 
 } // namespace
 
-std::string canonical(std::string name) {
+std::string plain_name(std::string name) {
   std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '.' || c == '-'; });
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   return name;
@@ -81,7 +81,7 @@ const char* Annotation::append(std::string_view word) {
     return "is not a number";
   }
   if (field_ == Field::ignored) {
-    const std::string flag = canonical(std::string(word));
+    const std::string flag = plain_name(std::string(word));
     return flag == "true" || flag == "yes" ? push(1)
            : word.empty() || flag == "false" || flag == "no"
                ? push(0)

@@ -73,6 +73,6 @@ struct Request {
 };
 
 /// Letter case, spaces, `_`, `.` and `-` do not count: "Centre X" and "centre_x" are one name.
-std::string canonical(std::string name);
+std::string plain_name(std::string name);
 
 } // namespace torsor::detail::io

@@ -14,13 +14,13 @@ bool is_annotation(const std::string& field) {
   static const std::set<std::string> names{
       "",      "comment", "description", "remarks", "id",    "index",   "name",     "note",
       "notes", "row",     "timestamp",   "time",    "track", "trackid", "unnamed:0"};
-  return names.contains(canonical(field)) || std::ranges::any_of(all_fields, [&](Field known) {
-           return std::ranges::count(names_of(known), canonical(field)) > 0;
+  return names.contains(plain_name(field)) || std::ranges::any_of(all_fields, [&](Field known) {
+           return std::ranges::count(names_of(known), plain_name(field)) > 0;
          });
 }
 
 bool is_among(const std::string& field, const std::vector<std::string>& names) {
-  return std::ranges::count(names, canonical(field), canonical) > 0;
+  return std::ranges::count(names, plain_name(field), plain_name) > 0;
 }
 
 bool is_known(const std::string& field, const RowFormats& formats) {
@@ -111,8 +111,8 @@ std::vector<std::size_t> positions_by_width(const Records& records, const RowFor
 
 std::optional<std::size_t> column_of(Field field, const Records& records, const Record& header) {
   for (const std::string& name : names_of(field)) {
-    const auto column = std::ranges::find(header.fields, name, canonical);
-    if (std::ranges::count(header.fields, name, canonical) > 1) {
+    const auto column = std::ranges::find(header.fields, name, plain_name);
+    if (std::ranges::count(header.fields, name, plain_name) > 1) {
       records.fail_at(header, "the column '", *column, "' is repeated");
     }
     if (column != header.fields.end()) {

@@ -25,7 +25,11 @@ inline constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1A\n";
 
 using Attributes = std::vector<std::pair<std::string, std::string>>;
 
-// These three exist only if TORSOR_HAS_HDF5.
+// The rest exists only if TORSOR_HAS_HDF5.
+
+/// For a program, before it starts MPI. Otherwise HDF5 tidies up at the end, and crashes over any
+/// file that it failed to write.
+void never_shut_down_hdf5();
 
 /// `dataset` may be empty or a group, if that holds one dataset or one named `boxes`. Fields are
 /// the datasets beside it.

@@ -43,7 +43,7 @@ std::optional<std::string> named(const std::vector<std::string>& paths, const fs
                                  const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     for (const fs::path path : paths) {
-      if (path.parent_path() / "" == group / "" && canonical(path.filename()) == name) {
+      if (path.parent_path() / "" == group / "" && plain_name(path.filename()) == name) {
         return path;
       }
     }
@@ -68,6 +68,17 @@ std::string chosen_dataset(const Handle& file, const std::string& name, const st
   }
   fail(name, " holds ", inside.size(), " datasets, so name one as ", name,
        ":/dataset. It has: ", listed(inside));
+}
+
+/// The index of a chunked dataset would otherwise grow in memory as it is read.
+Handle with_small_metadata_cache() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  H5Pget_mdc_config(access.get(), &cache);
+  cache.min_size = cache.initial_size = cache.max_size = 64 << 10;
+  H5Pset_mdc_config(access.get(), &cache);
+  return access;
 }
 
 class Hdf5Source : public Source {
@@ -103,7 +114,14 @@ public:
 
   void read(Index first, Index count, std::variant<float*, double*> values) override {
     const QuietHdf5 quiet;
-    std::visit([&](auto* to) { read_along(0, first, count, native_type(to), to); }, values);
+    for (Index done = 0; done < count; done += rows_at_once_) {
+      std::visit(
+          [&](auto* to) {
+            read_along(0, first + done, std::min(rows_at_once_, count - done), native_type(to),
+                       to + done * width());
+          },
+          values);
+    }
   }
 
   /// For a list of any type, also one that is stored as a row or a column.
@@ -140,7 +158,7 @@ private:
   static hid_t native_type(double* /*values*/) { return H5T_NATIVE_DOUBLE; }
 
   /// A compressed chunk is read whole. The cache holds those that one row lies in, if it can.
-  Handle with_cache(const Handle& dataset, Budget& budget) const {
+  Handle with_cache(const Handle& dataset, Budget& budget) {
     const Handle layout(H5Dget_create_plist(dataset.get()));
     std::vector<hsize_t> chunk(extents_.size());
     Handle access(H5Pcreate(H5P_DATASET_ACCESS));
@@ -148,6 +166,7 @@ private:
     if (H5Pget_chunk(layout.get(), static_cast<int>(chunk.size()), chunk.data()) > 0) {
       const Index bytes = element_count(Shape(chunk.begin(), chunk.end())) *
                           static_cast<Index>(H5Tget_size(type_.get()));
+      rows_at_once_ = 32 * static_cast<Index>(chunk.front());
       const bool compressed = H5Pget_nfilters(layout.get()) > 0;
       cache = std::max(std::min(64 * bytes, budget.total() / 16), compressed ? bytes : 0);
       budget.claim(1, 1 + cache + (compressed ? 2 * bytes : 0), "a compressed chunk of " + name);
@@ -187,6 +206,7 @@ private:
   }
 
   std::vector<hsize_t> extents_;
+  Index rows_at_once_ = most_rows; ///< HDF5 takes kilobytes for each chunk that a read touches
   Handle type_, access_, data_;
 };
 
@@ -194,7 +214,7 @@ private:
 
 BoxTable open_hdf5(const fs::path& path, const std::string& dataset, const Request& request) {
   const QuietHdf5 quiet;
-  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, with_small_metadata_cache().get()));
   if (!file) {
     fail(path.string(), " is not an HDF5 file, is damaged, or is being written");
   }

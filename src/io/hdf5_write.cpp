@@ -73,8 +73,7 @@ private:
   Handle file_;
 };
 
-/// HDF5 cannot let go of a file that it failed to write, and crashes over it at exit. So a lack of
-/// room must show before it starts.
+/// HDF5 cannot let go of a file that it failed to write, so a lack of room should show before.
 void try_room(const std::filesystem::path& file, const std::vector<Dataset>& datasets,
               const Attributes& attributes) {
   Index metadata = 16384;
@@ -92,6 +91,11 @@ void try_room(const std::filesystem::path& file, const std::vector<Dataset>& dat
 }
 
 } // namespace
+
+void never_shut_down_hdf5() {
+  H5dont_atexit();
+  H5open();
+}
 
 std::vector<Index> lay_out_hdf5(const std::filesystem::path& file,
                                 const std::vector<Dataset>& datasets,

@@ -34,15 +34,17 @@ protected:
 };
 
 TEST_F(JobFaults, AtAnyMomentLeaveAJobThatResumesToTheSameResult) {
-  const std::pair<const char*, std::string> jobs[] = {
-      {summed, "out.h5"}, {within, "out.h5"}, {eval, "out.h5"}, {nms, "out.csv"}};
+  const std::pair<const char*, std::string> jobs[] = {{summed, "out.h5"},
+                                                      {within, "out.h5"},
+                                                      {"eval in.h5:/some in.h5:/some", "out.h5"},
+                                                      {nms, "out.csv"}};
   const int step = output_of("info").find("Cuda") == std::string::npos ? 1 : 17; // it starts slowly
   for (const auto& [job, output] : jobs) {
     const std::string command = text(job, " -o ", output);
     const auto stored = [&, name = output] {
       return std::pair(result(name), name == "out.csv" ? contents_of(folder.path(name)) : "");
     };
-    const std::string printed = output_of(command);
+    const std::string printed = output_of(command + " --force");
     const auto whole = stored();
     for (const int signal : {SIGKILL, 0}) {
       int change = 1;

@@ -47,7 +47,7 @@ protected:
     return datasets_in(folder.path(name));
   }
 
-  /// Each takes several chunks with --memory 1M, except `wide`, which needs 4M.
+  /// Each takes several chunks with --memory 1M, except `wide` and `eval`, which need more.
   static constexpr const char* dense = "iou in.h5:/some in.h5:/some";
   static constexpr const char* wide = "iou in.h5:/few in.h5:/wide";
   static constexpr const char* paired = "iou in.h5:/truth in.h5:/found --paired";

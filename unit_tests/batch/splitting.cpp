@@ -17,7 +17,12 @@ TEST_F(JobSplitting, ChangesNoBitOfAnyResult) {
     ASSERT_FALSE(whole.empty()) << job;
     EXPECT_GT(whole.rbegin()->second.values.size(), 100U) << job;
     for (int ranks = 1; ranks <= most_ranks; ++ranks) {
-      const std::string memory = text(" --memory ", (job == wide ? 4 : 0) + ranks, 'M');
+      const std::string memory = text(" --memory ",
+                                      (job == wide   ? 4
+                                       : job == eval ? 1
+                                                     : 0) +
+                                          ranks,
+                                      'M');
       EXPECT_EQ(output_of(job + memory + " -o out.h5 --force",
                           "env OMP_NUM_THREADS=1 " + on_ranks(ranks)),
                 printed);
@@ -78,7 +83,7 @@ TEST_F(JobSplitting, PeakMemoryDoesNotGrowWithTheInputOrTheResult) {
     return outcome.peak_bytes;
   };
   const long idle = peak("iou in.h5:/few in.h5:/few");
-  EXPECT_LT(peak("iou in.h5:/truth in.h5:/wide"), idle + budget);
+  EXPECT_LT(peak("iou in.h5:/truth in.h5:/found --precision float64"), idle + budget);
   EXPECT_GT(std::filesystem::file_size(folder.path("out.h5")), 10U * budget);
   EXPECT_LT(peak("lie SE3 log in.h5:/many"), idle + budget);
   EXPECT_LT(peak("iou in.h5:/wide in.h5:/truth --sparse"), idle + budget);

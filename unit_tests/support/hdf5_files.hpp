@@ -52,6 +52,9 @@ inline StoredFile datasets_in(const std::string& file) {
   const detail::io::QuietHdf5 quiet;
   const auto read = [](hid_t group, const char* name, const H5L_info_t* /*link*/, void* all) {
     const Handle dataset(H5Dopen2(group, name, H5P_DEFAULT));
+    if (!dataset) {
+      return herr_t{0};
+    }
     const Handle space(H5Dget_space(dataset.get()));
     StoredDataset& stored = (*static_cast<StoredFile*>(all))[name];
     stored.value_bytes = H5Tget_size(Handle(H5Dget_type(dataset.get())).get());
