@@ -51,7 +51,7 @@ void BoxProperties<ExecutionSpace, T>::volume(const ExecutionSpace& exec, Rows<c
                                               Rows<T> volume) {
   const char* const call = "torsor::box::volume";
   const Inspect<T> inspect{{call, "boxes", boxes}, volume, {}, {}};
-  volume.require_shape(call, "volumes", {boxes.count()});
+  volume.require_shape(call, "volumes", Shape{boxes.count()});
   for_each_index(call, exec, boxes.count(), inspect);
 }
 
@@ -60,7 +60,7 @@ void BoxProperties<ExecutionSpace, T>::status(const ExecutionSpace& exec, Rows<c
                                               Rows<BoxStatus> status, BoxNeeds needs) {
   const char* const call = "torsor::box::validate";
   const Inspect<T> inspect{{call, "boxes", boxes}, {}, status, needs};
-  status.require_shape(call, "status", {boxes.count()});
+  status.require_shape(call, "status", Shape{boxes.count()});
   for_each_index(call, exec, boxes.count(), inspect);
 }
 

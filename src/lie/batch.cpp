@@ -82,7 +82,7 @@ void LieBatch<ExecutionSpace, T>::status(const ExecutionSpace& exec, Group group
                                          Rows<const T> values, Rows<ElementStatus> status) {
   const char* const label = "torsor::lie::validate";
   values = {shaped_as(label, group, {"X", kind}, values), values.data};
-  status.require_shape(label, "status", {values.count()});
+  status.require_shape(label, "status", Shape{values.count()});
   with_group<T>(group, [&]<class G>(G* /*type*/) {
     for_each_index(label, exec, status.count(), FindStatus<G>{kind, values, status});
   });

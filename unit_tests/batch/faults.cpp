@@ -12,8 +12,8 @@ namespace fs = std::filesystem;
 class JobFaults : public JobTest {
 protected:
   static std::string with_fault(int signal, int change) {
-    return text("env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='", TORSOR_FAULTS,
-                "' TORSOR_FAULT='", signal, ' ', change, "'");
+    return text("env OMP_NUM_THREADS=1 ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='",
+                TORSOR_FAULTS, "' TORSOR_FAULT='", signal, ' ', change, "'");
   }
 
   /// The bytes of all journals, which grow as chunks finish.
@@ -34,10 +34,11 @@ protected:
 };
 
 TEST_F(JobFaults, AtAnyMomentLeaveAJobThatResumesToTheSameResult) {
-  const std::pair<const char*, std::string> jobs[] = {{summed, "out.h5"},
-                                                      {within, "out.h5"},
-                                                      {"eval in.h5:/some in.h5:/some", "out.h5"},
-                                                      {nms, "out.csv"}};
+  const std::pair<const char*, std::string> jobs[] = {
+      {summed, "out.h5"},
+      {within, "out.h5"},
+      {"eval in.h5:/some in.h5:/some", "out.h5"},
+      {"nms in.h5:/some --threshold 0.05 --by-frame", "out.csv"}};
   const int step = output_of("info").find("Cuda") == std::string::npos ? 1 : 17; // it starts slowly
   for (const auto& [job, output] : jobs) {
     const std::string command = text(job, " -o ", output);
@@ -57,7 +58,7 @@ TEST_F(JobFaults, AtAnyMomentLeaveAJobThatResumesToTheSameResult) {
         ASSERT_EQ(outcome.status, signal != 0 ? -signal : 1) << command << ' ' << change;
         EXPECT_THAT(outcome.err, signal != 0 ? HasSubstr("") : HasSubstr("No space left"));
         ASSERT_TRUE(!exists(output) || stored() == whole) << command << ' ' << change;
-        EXPECT_EQ(output_of(command + " --resume"), printed);
+        EXPECT_EQ(output_of(command + " --resume", with_fault(0, 0)), printed);
         ASSERT_TRUE(stored() == whole && !exists(output + ".partial")) << command << ' ' << change;
       }
       EXPECT_GT(change, 20) << command;

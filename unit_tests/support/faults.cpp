@@ -1,5 +1,6 @@
 // Preloaded into the program. With TORSOR_FAULT="SIGNAL N" it raises that signal at the Nth change
 // to a file, halfway through if that is a write. Signal 0 stands for a disk that is full from then.
+// Nothing waits for the disk, which makes hundreds of runs quick.
 
 #include <dlfcn.h>
 #include <sys/types.h>
