@@ -118,10 +118,12 @@ struct BoxSearch {
     const std::pair<const char*, Scene> scenes[] = {
         {"sparse_100k", Scene::even(100'000)},
         {"sparse_1M", Scene::even(1'000'000)},
-        {"sparse_10M", Scene::even(10'000'000)},
         {"sparse_clusters", {1'000'000, 5.9, 1000, 1e5}},
-        {"sparse_sizes", {1'000'000, 2000, 0, 0, 5500}}};
-    for (const auto& entry : scenes) {
+        {"sparse_sizes", {1'000'000, 2000, 0, 0, 5500}},
+        {"sparse_10M", Scene::even(10'000'000)}};
+    // The last takes 17 GB.
+    for (const auto& entry : std::span(scenes).first(
+             std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace> ? 4 : 5)) {
       add<Space, T>("boxes", entry.first,
                     [entry](benchmark::State& state) { sparse(state, entry.second); });
     }

@@ -131,7 +131,7 @@ std::string Workspace::signature(const Job& job) const {
 
 Index Workspace::units_that_fit(Index bytes_each, Index fixed) const {
   require_room(1, fixed + bytes_each, "the smallest chunk");
-  const Index worthwhile = Index{executor_.device().is_cpu() ? 128 : 1024} << 20;
+  const Index worthwhile = Index{executor_.device().is_cpu() ? 32 : 512} << 20;
   return std::max<Index>(std::min(working_memory() - fixed, worthwhile) / bytes_each, 1);
 }
 

@@ -82,11 +82,14 @@ TEST_F(JobSplitting, PeakMemoryDoesNotGrowWithTheInputOrTheResult) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return outcome.peak_bytes;
   };
-  const long idle = peak("iou in.h5:/few in.h5:/few");
-  EXPECT_LT(peak("iou in.h5:/truth in.h5:/found --precision float64"), idle + budget);
+  const auto expect_bounded = [&](const std::string& tiny, const std::string& large) {
+    const long idle = peak(tiny);
+    EXPECT_LT(peak(large), idle + budget) << large;
+  };
+  expect_bounded("iou in.h5:/few in.h5:/few", "iou in.h5:/truth in.h5:/found --precision float64");
   EXPECT_GT(std::filesystem::file_size(folder.path("out.h5")), 10U * budget);
-  EXPECT_LT(peak("lie SE3 log in.h5:/many"), idle + budget);
-  EXPECT_LT(peak("iou in.h5:/wide in.h5:/truth --sparse"), idle + budget);
+  expect_bounded("lie SE3 log in.h5:/pose", "lie SE3 log in.h5:/many");
+  expect_bounded("iou in.h5:/few in.h5:/few --sparse", "iou in.h5:/wide in.h5:/truth --sparse");
 }
 
 TEST_F(JobSplitting, RefusesWhatMustFitInMemoryAndDoesNot) {

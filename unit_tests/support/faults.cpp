@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
 
 namespace {
 
@@ -29,8 +30,7 @@ Result call_next(const char* name, Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
 }
 
-template <class Before>
-bool disk_is_full(const Before& before_the_signal) {
+bool disk_is_full(const std::function<void()>& before_the_signal) {
   static const Fault fault;
   static std::atomic<long> changes = 0;
   if (fault.change == 0 || ++changes < fault.change) {
@@ -54,6 +54,10 @@ ssize_t pwrite(int file, const void* bytes, size_t count, off_t position) {
     return call_next<ssize_t>("pwrite", file, bytes, part, position);
   };
   return disk_is_full([&] { write(count / 2); }) ? -1 : write(count);
+}
+
+ssize_t pwrite64(int file, const void* bytes, size_t count, off_t position) {
+  return pwrite(file, bytes, count, position);
 }
 
 int fdatasync(int /*file*/) {

@@ -11,32 +11,45 @@ struct PlaneMoments {
   Vec2<S> first;
 };
 
-/// What up to six half-planes leave of the square [-1, 1]^2, without a branch. Each side has a
+/// What three strips leave of the square [-1, 1]^2, without a branch. Each side has a
 /// place of its own, in no order, and one that is cut away shrinks to a point.
 template <class S>
 class ClippedSquare {
 public:
-  /// Keeps the points where dot(slope, point) <= limit. Those within `slack` of that stay too, so
-  /// that rounding cannot cut a side that runs along the line. `cuts` counts the earlier calls.
-  TORSOR_FUNCTION void cut(int cuts, const Vec2<S>& slope, const S& limit, const S& slack) {
-    Side closing{};
+  /// Keeps the points where level + dot(slope, point) lies in [-1, 1]. Those within `slack` of that
+  /// stay too, so that rounding cannot cut a side that runs along a wall. `cuts` counts the earlier
+  /// calls.
+  TORSOR_FUNCTION void cut(int cuts, const S& level, const Vec2<S>& slope, const S& slack) {
+    const S reach = S(1) + slack;
+    Side high{};
+    Side low{};
     TORSOR_UNROLL_ON_GPU
-    for (int i = 0; i < 4 + cuts; ++i) {
-      const auto [from, to] = sides_[i];
-      const S from_height = dot(slope, from) - limit;
-      const S to_height = dot(slope, to) - limit;
-      const auto from_is_out = from_height > slack;
-      const auto to_is_out = to_height > slack;
-      const Vec2<S> crossing =
-          from + saturate(quick_divide(from_height, from_height - to_height)) * (to - from);
-      sides_[i] = {select(from_is_out, crossing, from), select(to_is_out, crossing, to)};
-      closing = {select(to_is_out & !from_is_out, crossing, closing.from),
-                 select(from_is_out & !to_is_out, crossing, closing.to)};
+    for (int i = 0; i < 4 + 2 * cuts; ++i) {
+      const Side side = sides_[i];
+      const S start = level + slope[0] * side.from[0] + slope[1] * side.from[1];
+      const S end = level + slope[0] * side.to[0] + slope[1] * side.to[1];
+      const S per_rise = quick_divide(S(1), end - start);
+      const auto kept = [&](const Vec2<S>& point, const S& height) TORSOR_INLINE {
+        const S share = saturate((copysign(S(1), height) - start) * per_rise);
+        return select(abs(height) > reach, side.from + share * (side.to - side.from), point);
+      };
+      const Vec2<S> from = kept(side.from, start);
+      const Vec2<S> to = kept(side.to, end);
+      sides_[i] = {from, to};
+
+      // A wall's new side runs from where the outline leaves to where it comes back.
+      const auto close = [&](Side& wall, auto starts_beyond, auto ends_beyond) TORSOR_INLINE {
+        wall = {select(ends_beyond & !starts_beyond, to, wall.from),
+                select(starts_beyond & !ends_beyond, from, wall.to)};
+      };
+      close(high, start > reach, end > reach);
+      close(low, start < -reach, end < -reach);
     }
-    sides_[4 + cuts] = closing;
+    sides_[4 + 2 * cuts] = high;
+    sides_[5 + 2 * cuts] = low;
   }
 
-  /// After six cuts.
+  /// After three cuts.
   TORSOR_FUNCTION PlaneMoments<S> moments() const {
     PlaneMoments<S> total{};
     TORSOR_UNROLL_ON_GPU
@@ -72,12 +85,10 @@ TORSOR_FUNCTION PlaneMoments<S> part_in_cube(const Face<S>& face, const Vec3<S>&
   ClippedSquare<S> square;
   S weight = S(1);
   TORSOR_UNROLL
-  for (int wall = 0; wall < 6; ++wall) {
-    const int k = wall / 2;
-    const S sign = S(wall % 2 == 0 ? 1 : -1);
-    const S limit = S(1) - sign * face.centre[k];
-    weight = select(abs(face.u[k]) + abs(face.v[k]) + abs(limit) <= rounding[k], S(0.5), weight);
-    square.cut(wall, {sign * face.u[k], sign * face.v[k]}, limit, rounding[k]);
+  for (int k = 0; k < 3; ++k) {
+    const S off_the_wall = abs(face.u[k]) + abs(face.v[k]) + abs(S(1) - abs(face.centre[k]));
+    weight = select(off_the_wall <= rounding[k], S(0.5), weight);
+    square.cut(k, face.centre[k], {face.u[k], face.v[k]}, rounding[k]);
   }
   const PlaneMoments<S> moments = square.moments();
   return {weight * moments.area, weight * moments.first};
