@@ -7,6 +7,12 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
+set(TORSOR_HAS_HDF5 OFF)
+set(TORSOR_HAS_MPI OFF)
+if(NOT TORSOR_BUILD_LIBRARY)
+  return()
+endif()
+
 if(NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels REQUIRED)
 endif()
@@ -19,11 +25,14 @@ if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
 endif()
 
+if(NOT TORSOR_BUILD_BATCH)
+  return()
+endif()
+
 find_package(Threads REQUIRED)
 
 # Sets TORSOR_HAS_<package>, as TORSOR_ENABLE_<package> asks.
 macro(torsor_find_optional package)
-  set(TORSOR_HAS_${package} OFF)
   if(TORSOR_ENABLE_${package} STREQUAL "AUTO")
     find_package(${package} ${ARGN})
     set(TORSOR_HAS_${package} ${${package}_FOUND})

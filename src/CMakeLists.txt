@@ -1,5 +1,3 @@
-configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/torsor/core/config.hpp")
-
 # The part of the library that the program uses, so that it can be built without the rest.
 add_library(torsor_objects OBJECT
   core/host_tiles.cpp
@@ -57,19 +55,22 @@ add_library(Torsor::torsor ALIAS torsor)
 foreach(target torsor_objects torsor)
   torsor_set_compile_options(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${target}
-    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-           "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-    PRIVATE .)
-  target_link_libraries(${target} PUBLIC Kokkos::kokkos)
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PUBLIC Torsor::headers)
 endforeach()
-target_link_libraries(torsor PRIVATE Kokkos::kokkoskernels dlpack::dlpack LAPACK::LAPACK)
+set_target_properties(torsor PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+target_link_libraries(torsor
+  PRIVATE Kokkos::kokkoskernels $<BUILD_INTERFACE:dlpack::dlpack> LAPACK::LAPACK)
 if(Kokkos_ENABLE_CUDA)
   target_link_libraries(torsor PRIVATE CUDA::cublas CUDA::cusolver)
 endif()
 set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS
   "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
   "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")
+
+if(NOT TORSOR_BUILD_BATCH)
+  return()
+endif()
 
 # Files and jobs. Most of this needs no Kokkos, which spares it the CUDA compiler.
 add_library(torsor_files OBJECT
@@ -86,6 +87,7 @@ add_library(torsor_stores OBJECT
   batch/journal.cpp
   batch/printing_store.cpp
   batch/ranks.cpp
+  batch/read.cpp
   batch/result_file.cpp
   batch/run.cpp
   batch/workspace.cpp)
@@ -108,11 +110,20 @@ if(TORSOR_HAS_HDF5)
   target_link_libraries(torsor_files PUBLIC HDF5::HDF5)
 endif()
 
-add_library(torsor_batch)
+add_library(torsor_batch
+  $<TARGET_OBJECTS:torsor_files> $<TARGET_OBJECTS:torsor_stores> $<TARGET_OBJECTS:torsor_jobs>)
 add_library(Torsor::batch ALIAS torsor_batch)
-target_link_libraries(torsor_batch
-  PUBLIC torsor $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>
-  PRIVATE torsor_files torsor_stores torsor_jobs)
+target_sources(torsor_batch PUBLIC FILE_SET HEADERS BASE_DIRS ../include
+  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/read.hpp)
+set_target_properties(torsor_batch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
+  VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
+target_link_libraries(torsor_batch PUBLIC torsor PRIVATE Threads::Threads)
+if(TORSOR_HAS_MPI OR HDF5_IS_PARALLEL)
+  target_link_libraries(torsor_batch PUBLIC MPI::MPI_CXX)
+endif()
+if(TORSOR_HAS_HDF5)
+  target_link_libraries(torsor_batch PRIVATE HDF5::HDF5)
+endif()
 
 if(NOT TORSOR_BUILD_PROGRAM)
   return()
@@ -124,6 +135,7 @@ torsor_set_compile_options(torsor_arguments)
 target_link_libraries(torsor_arguments PRIVATE torsor_stores CLI11::CLI11)
 
 add_executable(torsor_program cli/process.cpp)
+add_executable(Torsor::program ALIAS torsor_program)
 torsor_set_compile_options(torsor_program)
 set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
 target_link_libraries(torsor_program

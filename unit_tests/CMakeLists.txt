@@ -28,9 +28,11 @@ function(torsor_add_tests target)
 endfunction()
 
 torsor_add_tests(torsor_unit_tests
-  AREAS Core Math Box Lie Tensor
+  AREAS Core Math Box Lie Tensor Guest Docs
   SOURCES
     main.cpp
+    docs.cpp
+    guest.cpp
     core/pool.cpp
     core/sort.cpp
     math/vector.cpp
@@ -49,7 +51,18 @@ torsor_add_tests(torsor_unit_tests
     tensor/linalg.cpp
     tensor/reductions.cpp
     dispatch/tensor.cpp
-  LIBRARIES Torsor::torsor dlpack::dlpack)
+  LIBRARIES Torsor::torsor Torsor::batch dlpack::dlpack)
+
+include(Snippets.cmake)
+target_include_directories(torsor_unit_tests PRIVATE "${snippets}")
+add_executable(torsor_readme "${snippets}/readme.cpp")
+target_link_libraries(torsor_readme PRIVATE Torsor::torsor)
+add_test(NAME Readme COMMAND torsor_readme)
+set_tests_properties(Readme PROPERTIES PASS_REGULAR_EXPRESSION "\\[1\\.?0* +0\\.3333")
+
+add_test(NAME SpackOptions COMMAND ${CMAKE_COMMAND} "-DCACHE_FILE=${CMAKE_BINARY_DIR}/CMakeCache.txt"
+  "-DRECIPE=${PROJECT_SOURCE_DIR}/spack/spack_repo/torsor/packages/torsor/package.py"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/package/spack_options.cmake")
 
 # Open MPI's settings for a test machine: it may have few cores, and only root.
 set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -11,11 +11,15 @@ namespace torsor {
 /// 000 100 110 010 001 101 111 011, in either handedness.
 template <class T>
 struct CornerBox {
+  using RowOf = T;
+
   Vec3<T> corners[8];
 };
 
 template <class T>
 struct PoseBox {
+  using RowOf = T;
+
   Vec3<T> centre;
   Vec3<T> size;           ///< full side lengths
   Quaternion<T> rotation; ///< normalised when read
@@ -23,6 +27,8 @@ struct PoseBox {
 
 template <class T>
 struct YawBox {
+  using RowOf = T;
+
   Vec3<T> centre;
   Vec3<T> size; ///< full side lengths
   T yaw;        ///< radians about z

@@ -16,6 +16,7 @@ public:
   static constexpr int dof = tangent_size(Id);
 
   using Scalar = T;
+  using RowOf = T;
   using Values = Vec<T, size>;
   using Tangent = Vec<T, dof>;
   using Jacobian = Mat<T, dof>;

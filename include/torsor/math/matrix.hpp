@@ -7,6 +7,8 @@ namespace torsor {
 /// A small row-major matrix: `m[i][j]`. `Mat3<float>{}` is zero.
 template <class T, int R, int C = R>
 struct Mat {
+  using RowOf = T;
+
   Vec<T, C> rows[R];
 
   TORSOR_FUNCTION constexpr Vec<T, C>& operator[](int i) { return rows[i]; }

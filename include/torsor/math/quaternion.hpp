@@ -7,6 +7,8 @@ namespace torsor {
 /// Stored x, y, z, w: `Quaternion<float>{0, 0, 0, 1}` is the identity.
 template <class T>
 struct Quaternion {
+  using RowOf = T;
+
   Vec3<T> xyz;
   T w;
 

@@ -10,6 +10,8 @@ namespace torsor {
 /// N values with element-wise arithmetic. `Vec3<float>{}` is zero.
 template <class T, int N>
 struct Vec {
+  using RowOf = T;
+
   T values[N];
 
   static constexpr int size = N;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/core/detail/kokkos_owner.hpp>
+#include <torsor/core/detail/view_values.hpp>
 #include <torsor/tensor/tensor.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -19,7 +20,8 @@ Device device_of() {
 
 } // namespace detail
 
-/// Keeps the View's allocation alive. A View of const gives a read-only tensor.
+/// Keeps the View's allocation alive. A View of const gives a read-only tensor. One of vectors,
+/// poses or boxes gives their numbers, along one more axis.
 template <class View>
 Tensor from_view(const View& view,
                  const Executor& where = detail::device_of<typename View::memory_space>()) {
@@ -27,14 +29,21 @@ Tensor from_view(const View& view,
   if (device != where.device()) {
     detail::fail("from_view: the View is on ", device, ", but the executor on ", where.device());
   }
+  using Values = detail::ValuesOf<typename View::value_type>;
+  using Number = typename Values::Number;
   Dims shape;
   Dims strides;
   for (int axis = 0; axis < static_cast<int>(View::rank()); ++axis) {
     shape.push_back(static_cast<std::int64_t>(view.extent(axis)));
-    strides.push_back(static_cast<std::int64_t>(view.stride(axis)));
+    strides.push_back(static_cast<std::int64_t>(view.stride(axis)) * Values::width);
   }
-  return Tensor::wrap(view.data(), DType::of<typename View::non_const_value_type>(), shape, strides,
-                      where, detail::own_until_finalize(view));
+  if constexpr (Values::width > 1) {
+    shape.push_back(Values::width);
+    strides.push_back(1);
+  }
+  return Tensor::wrap(reinterpret_cast<Number*>(view.data()),
+                      DType::of<std::remove_const_t<Number>>(), shape, strides, where,
+                      detail::own_until_finalize(view));
 }
 
 /// Such as `as_view<const float**, Kokkos::HostSpace>(t)`. The View owns nothing, so keep the

@@ -1,0 +1,55 @@
+# Builds within Torsor, or by itself against an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(TorsorExamples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(Torsor REQUIRED COMPONENTS batch)
+  enable_testing()
+endif()
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels REQUIRED)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+add_example(in_kernel Torsor::headers)
+add_example(rigid_bodies Torsor::batch)
+add_example(fit_box Torsor::batch)
+add_example(trajectory_error Torsor::batch)
+add_example(pose_graph Torsor::torsor Kokkos::kokkoskernels)
+
+# expect(EXAMPLE CASE PATTERN FILE...), where the files are in TORSOR_REFERENCE_DATA.
+function(expect example case pattern)
+  list(TRANSFORM ARGN PREPEND "${TORSOR_REFERENCE_DATA}/")
+  add_test(NAME Example.${example}.${case} COMMAND ${example} ${ARGN})
+  set_tests_properties(Example.${example}.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+  if(ARGN AND NOT TORSOR_REFERENCE_DATA)
+    set_tests_properties(Example.${example}.${case} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
+
+expect(in_kernel generated " 0.0 degrees: IoU 0.500000.*90.0 degrees: IoU 0.200000")
+expect(rigid_bodies generated "step 0: 0 pairs.*step 10: [1-9][0-9][0-9]+ pairs.*wrote")
+expect(fit_box generated "step 0: mean IoU 0.000000.*step 1500: mean IoU 0.999")
+expect(trajectory_error generated "pairs 200,.*Sim3. 0.000000, scale 2.000000, RPE 0.050057")
+expect(pose_graph generated "optimum 0.000000\nwrote")
+
+expect(in_kernel aria " 0.0 degrees: IoU 0.3" boxes/aria/boxes.csv)
+expect(rigid_bodies aria "step 0: 664 pairs" boxes/aria/boxes.csv)
+expect(fit_box aria "step 1500: mean IoU 0.9" boxes/aria/boxes.csv)
+expect(trajectory_error kitti
+  "pairs 4541, APE .SE3. 1.303450, APE .Sim3. 0.937709, scale 1.004698, RPE 0.028120"
+  trajectories/KITTI_00_gt.txt trajectories/KITTI_00_ORB.txt)
+expect(trajectory_error rgbdslam
+  "pairs 785, APE .SE3. 0.013470, APE .Sim3. 0.013389, scale 1.008001, RPE 0.005764"
+  trajectories/freiburg1_xyz-groundtruth.txt trajectories/freiburg1_xyz-rgbdslam.txt)
+expect(trajectory_error monocular
+  "pairs 32, APE .SE3. 0.024302, APE .Sim3. 0.009755, scale 1.105622, RPE 0.025266"
+  trajectories/freiburg1_xyz-groundtruth.txt trajectories/freiburg1_xyz-ORB_kf_mono.txt)
+expect(pose_graph grid "start 120559.798.*optimum 1025.398" pose_graphs/smallGrid3D.g2o)
+expect(pose_graph garage "start 16723.840.*optimum 1.26252" pose_graphs/parking-garage.g2o)
+expect(pose_graph sphere "start 2577260.05.*optimum 1687.005" pose_graphs/sphere2500.g2o)

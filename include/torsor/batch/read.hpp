@@ -1,0 +1,16 @@
+#pragma once
+
+#include <torsor/tensor/tensor.hpp>
+
+/// Whole inputs, named as on the command line, as float64 tensors on the host. A file that cannot
+/// be read throws Error, with the line or the dataset.
+namespace torsor::batch {
+
+/// (N, 8, 3), (N, 10) or (N, 7), as the file has them.
+Tensor read_boxes(const std::string& input);
+
+/// Rows in one of the layouts, each of which names its columns, as "t x y z" does. A header may
+/// have them in another order. Without one, the number of values chooses.
+Tensor read_table(const std::string& input, const std::vector<std::string>& layouts);
+
+} // namespace torsor::batch

@@ -1,0 +1,3 @@
+repo:
+  namespace: torsor
+  api: v2.0

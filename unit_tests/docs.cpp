@@ -1,0 +1,71 @@
+// Gives each C++ block of the documentation the variables that it takes for granted, and runs it.
+
+#include <torsor/batch/jobs.hpp>
+#include <torsor/torsor.hpp>
+
+#include <gtest/gtest.h>
+
+#include <iostream>
+
+namespace torsor::test {
+namespace {
+
+TEST(Docs, Boxes) {
+  const float heading = 0;
+  const Vec3<float> centre{0, 0, 1};
+  const Vec3<float> size{2, 2, 2};
+  const Quaternion<float> q{{}, 1};
+#include "boxes_1.inc"
+  EXPECT_FLOAT_EQ(volume, 8);
+  EXPECT_FLOAT_EQ(iou, 0.5);
+}
+
+TEST(Docs, LieGroups) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Vec3<double> t{};
+  const Vec3<double> p{};
+  const Quaternion<double> q{{}, 1};
+  const Kokkos::View<SE3<double>*> pose("pose", 1);
+  const Kokkos::View<SE3<double>::Tangent*> pose_grad("pose_grad", 1);
+  const Kokkos::View<Vec3<double>*> points("points", 5);
+  const Kokkos::View<double* [3]> moved_points("moved", 5);
+  const auto& grad = points;
+  Kokkos::deep_copy(points, Vec3<double>{1, 2, 3});
+#include "lie_1.inc"
+  EXPECT_NEAR(moved[0], std::sin(0.5) / 0.5, 1e-15);
+  EXPECT_EQ(J[5][5], 1);
+  EXPECT_EQ(from_view(moved_points).sum().item<double>(), 30);
+  EXPECT_EQ(from_view(pose_grad)[0][2].item<double>(), 15);
+}
+
+TEST(Docs, Searching) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<YawBox<float>*> labels("labels", 1);
+  const Kokkos::View<std::int64_t*> frames("frames", 2);
+  const Kokkos::View<std::int64_t*> classes("classes", 1);
+  const Kokkos::View<float*> scores("scores", 1);
+  const Kokkos::View<bool*> ignored("ignored", 1);
+  Kokkos::deep_copy(labels, YawBox<float>{{}, {1, 1, 1}, 0});
+  from_view(frames)[1] = 1;
+  const auto& boxes = labels;
+  const auto& label_frames = frames;
+  const auto& label_classes = classes;
+  testing::internal::CaptureStdout();
+#include "search_1.inc"
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "0 0.5 1\n0 0.7 1\n");
+}
+
+TEST(Docs, Tensor) {
+#include "tensor_1.inc"
+  EXPECT_FLOAT_EQ(s[0].item<float>(), 13.5);
+  EXPECT_EQ(rotations.shape(), (Dims{2, 4}));
+}
+
+#if TORSOR_HAS_MPI
+[[maybe_unused]] void jobs() {
+#include "jobs_1.inc"
+}
+#endif
+
+} // namespace
+} // namespace torsor::test

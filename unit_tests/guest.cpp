@@ -1,0 +1,143 @@
+#include "box/scenes.hpp"
+
+#include <torsor/torsor.hpp>
+
+#include <gmock/gmock.h>
+
+#include <future>
+
+namespace torsor::test {
+namespace {
+
+using Space = Kokkos::DefaultExecutionSpace;
+namespace tools = Kokkos::Tools::Experimental;
+
+struct Event {
+  std::string kind, label;
+  std::uint32_t instance;
+};
+
+/// What Kokkos Tools sees of a call.
+template <class Call>
+std::vector<Event> events_of(const Call& call) {
+  static std::vector<Event> events;
+  events.clear();
+  const auto launch = [](const char* label, std::uint32_t instance, std::uint64_t*) {
+    events.push_back({"launch", label, instance});
+  };
+  tools::EventSet callbacks{};
+  callbacks.begin_parallel_for = callbacks.begin_parallel_reduce = callbacks.begin_parallel_scan =
+      launch;
+  callbacks.begin_fence = [](const char* label, std::uint32_t instance, std::uint64_t*) {
+    events.push_back({"fence", label, instance});
+  };
+  callbacks.allocate_data = [](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
+                               std::uint64_t) { events.push_back({"allocation", label, 0}); };
+  const tools::EventSet before = tools::get_callbacks();
+  tools::set_callbacks(callbacks);
+  call();
+  tools::set_callbacks(before);
+  return events;
+}
+
+/// Calls into every area, on Views and Tensors, and keeps what they return.
+class Workload {
+public:
+  Workload(const Space& exec, int frames)
+      : exec_(exec), views_(upload<Space, double>(RandomBoxes(1).boxes(4 * frames, 1))),
+        iou_(poisoned<Space, double>(4 * frames, 4 * frames)), boxes_(from_view(views_, exec)),
+        frames_(boxes_, Tensor::arange(0, 4 * frames + 1, 4, int64, exec)) {}
+
+  std::vector<Tensor> on_frames() const {
+    const Tensor scores = boxes_.index_along(1, 0);
+    return {box::overlap_ragged(frames_, frames_).iou, box::overlap_sparse(frames_, frames_).iou,
+            box::nms(frames_, scores, 0.1), box::match({frames_}, {frames_, scores}, {0.5})};
+  }
+
+  std::vector<Tensor> everything() const {
+    box::overlap(exec_, views_, views_, skip, iou_);
+    const Tensor iou = from_view(iou_, exec_);
+    const Tensor poses = lie::exp<SE3>(boxes_.slice(1, 0, 6));
+    const Tensor points = boxes_.slice(1, 3, 6);
+    const Tensor matrices = lie::as_matrix<SE3>(poses);
+    std::vector<Tensor> results = on_frames();
+    results.insert(results.end(),
+                   {box::overlap_backward({{}, iou}, boxes_, boxes_).first,
+                    box::diou_loss(boxes_, boxes_[0]),
+                    lie::act_backward<SE3>(points, poses[0], points)[0], (iou + iou.T()).sum(0),
+                    iou.argmax(1), iou.get({iou > 0.1}), linalg::inverse(matrices),
+                    linalg::svd(matrices).s, linalg::matmul(iou, iou)});
+    box::validate(boxes_);
+    return results;
+  }
+
+private:
+  Space exec_;
+  Matrix<Space, double> views_, iou_;
+  Tensor boxes_;
+  box::BoxList frames_;
+};
+
+std::vector<Space> two_instances() {
+  if (Space().concurrency() < 2) {
+    return {Space(), Space()};
+  }
+  return Kokkos::Experimental::partition_space(Space(), std::vector{1, 1});
+}
+
+TEST(Guest, LabelsItsWorkKeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
+  const Space exec = two_instances()[0];
+  const Workload workload(exec, 20);
+  release_memory();
+  const std::vector<Event> cold = events_of([&] { workload.everything(); });
+  const std::vector<Event> warm = events_of([&] { workload.everything(); });
+
+  for (const Event& event : cold) {
+    // Kokkos fills Views and keeps scratch memory under its own name.
+    EXPECT_THAT(event.label, testing::ContainsRegex("^(torsor|Kokkos)::|^HostSpace::fence"))
+        << event.kind;
+  }
+  EXPECT_GT(std::ranges::count(cold, "torsor::core::pool", &Event::label), 10);
+  EXPECT_GT(std::ranges::count(warm, "launch", &Event::kind), 50);
+  for (const Event& event : warm) {
+    EXPECT_NE(event.kind, "allocation") << event.label;
+    EXPECT_EQ(event.instance, tools::device_id(exec)) << event.kind << ' ' << event.label;
+  }
+}
+
+TEST(Guest, LaunchesAsOftenForManyFramesAsForFew) {
+  const auto launches = [](int frames) {
+    const Workload workload(Space(), frames);
+    return std::ranges::count_if(events_of([&] { workload.on_frames(); }), [](const Event& event) {
+      // Merging on the host takes a launch for each doubling of the threads that have a piece.
+      return event.kind == "launch" && event.label != "torsor::core::merge";
+    });
+  };
+  EXPECT_EQ(launches(3), launches(700));
+}
+
+TEST(Guest, TwoThreadsOnTheirOwnInstancesGetWhatOneDoes) {
+  const auto values = [](const Workload& workload) {
+    std::vector<std::vector<double>> all;
+    for (const Tensor& result : workload.everything()) {
+      all.push_back(result.to(float64).to_vector<double>());
+    }
+    return all;
+  };
+  const std::vector<Space> instances = two_instances();
+  const Workload workloads[] = {{instances[0], 20}, {instances[1], 30}};
+  const std::array alone{values(workloads[0]), values(workloads[1])};
+  const auto repeats = [&](int i) {
+    int same = 0;
+    while (same < 20 && values(workloads[i]) == alone[i]) {
+      ++same;
+    }
+    return same;
+  };
+  auto other = std::async(std::launch::async, repeats, 1);
+  EXPECT_EQ(repeats(0), 20);
+  EXPECT_EQ(other.get(), 20);
+}
+
+} // namespace
+} // namespace torsor::test

@@ -1,0 +1,13 @@
+# Fails if the Spack recipe passes an option that the build, whose cache this reads, does not have.
+file(READ "${RECIPE}" recipe)
+string(REGEX MATCHALL "define[a-z_]*\\(\"[A-Z_0-9]+\"" calls "${recipe}")
+if(NOT calls)
+  message(FATAL_ERROR "${RECIPE} passes no option")
+endif()
+foreach(call IN LISTS calls)
+  string(REGEX MATCH "[A-Z][A-Z_0-9]+" option "${call}")
+  file(STRINGS "${CACHE_FILE}" declared REGEX "^${option}:(BOOL|STRING|PATH|FILEPATH)=")
+  if(NOT declared AND NOT option MATCHES "^CMAKE_")
+    message(FATAL_ERROR "The recipe passes ${option}, which Torsor does not have")
+  endif()
+endforeach()
