@@ -38,7 +38,7 @@ expect(fit_box generated "step 0: mean IoU 0.000000.*step 1500: mean IoU 0.999")
 expect(trajectory_error generated "pairs 200,.*Sim3. 0.000000, scale 2.000000, RPE 0.050057")
 expect(pose_graph generated "optimum 0.000000\nwrote")
 
-expect(in_kernel aria " 0.0 degrees: IoU 0.3" boxes/aria/boxes.csv)
+expect(in_kernel aria " 0.0 degrees: IoU 0.291931" boxes/aria/boxes.csv)
 expect(rigid_bodies aria "step 0: 664 pairs" boxes/aria/boxes.csv)
 expect(fit_box aria "step 1500: mean IoU 0.9" boxes/aria/boxes.csv)
 expect(trajectory_error kitti

@@ -114,8 +114,8 @@ def main(program: str, device: str, *names: str) -> None:
             partial(microseconds, torch_op, a, b, on_gpu),
         ]
         if open3d and open3d_op:
-            operands = (open3d.Tensor(tensor.numpy()) for tensor in (a, b))
-            timers.append(partial(microseconds, open3d_op, *operands, on_gpu=False))
+            x, y = (open3d.Tensor(tensor.numpy()) for tensor in (a, b))
+            timers.append(partial(microseconds, open3d_op, x, y, on_gpu))
         # Taking turns evens out what else a shared processor is doing.
         rounds = [[timer() for timer in timers] for _ in range(1 if on_gpu else 5)]
         ours, *peers = np.median(rounds, axis=0)

@@ -138,6 +138,37 @@ kokkos_runtime_package() {
   )
 }
 
+# provide_python: an environment in .deps/python, which also sees the packages of TORSOR_PYTHON.
+provide_python() {
+  local venv=$deps/python base=${TORSOR_PYTHON:-python3}
+  # shellcheck disable=SC2034 # for the scripts that call this
+  python_options=(-DTORSOR_BUILD_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
+  [[ ! -f $venv/complete || $(<"$venv/complete") != "${TORSOR_PYTHON:-$(<"$venv/complete")}" ]] || return 0
+  [[ -n ${TORSOR_PYTHON:-} ]] || need_programs python3
+  "$base" -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+    2>/dev/null || install_packages python3-venv python3-dev
+  "$base" -m venv --clear --system-site-packages "$venv"
+  "$venv/bin/pip" install --quiet 'numpy>=2.1' 'nanobind>=2.5' pytest hypothesis mpmath >&2
+  echo "$base" >"$venv/complete"
+}
+
+# write_python_launcher: build/bin/python, under the newer loader if the unpacked Kokkos needs it.
+write_python_launcher() {
+  local launcher=$root/build/bin/python command=("$deps/python/bin/python") runtime
+  runtime=$deps/runtime/usr/lib/$(c++ -print-multiarch)
+  if [[ -d $runtime ]] && grep -q "^Kokkos_DIR:.*=$deps/" "$root/build/CMakeCache.txt"; then
+    command=("$runtime"/ld-linux* --library-path "$runtime" "${command[@]}")
+  fi
+  mkdir -p "$root/build/bin"
+  cat >"$launcher.$$" <<EOF
+#!/usr/bin/env bash
+export TORSOR_PYTHON_LAUNCHER=${launcher@Q} PYTHONPATH=${root@Q}/build/python\${PYTHONPATH:+:\$PYTHONPATH}
+exec ${command[*]@Q} "\$@"
+EOF
+  chmod +x "$launcher.$$"
+  mv "$launcher.$$" "$launcher"
+}
+
 # configure "PACKAGE..." CMAKE_ARGUMENT...: provides the CMake packages, then configures build/.
 configure() {
   local wanted=$1 package missing ordinary=() probe=$root/build/probe

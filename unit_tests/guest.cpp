@@ -29,7 +29,9 @@ std::vector<Event> events_of(const Call& call) {
   callbacks.begin_parallel_for = callbacks.begin_parallel_reduce = callbacks.begin_parallel_scan =
       launch;
   callbacks.begin_fence = [](const char* label, std::uint32_t instance, std::uint64_t*) {
-    events.push_back({"fence", label, instance});
+    if (!std::string_view(label).ends_with("Profile Tool Fence")) { // made for these callbacks
+      events.push_back({"fence", label, instance});
+    }
   };
   callbacks.allocate_data = [](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
                                std::uint64_t) { events.push_back({"allocation", label, 0}); };

@@ -3,6 +3,7 @@
 #include "core/spaces.hpp"
 
 #include <torsor/core/error.hpp>
+#include <torsor/core/error_kinds.hpp>
 #include <torsor/core/memory.hpp>
 
 #include <sys/mman.h>
@@ -171,7 +172,8 @@ std::shared_ptr<void> allocate(const ExecutionSpace& exec, std::size_t bytes) {
       }
     }
   }
-  fail("cannot allocate ", bytes, " bytes of ", ExecutionSpace::memory_space::name(), " memory");
+  fail_with<MemoryError>("cannot allocate ", bytes, " bytes of ",
+                         ExecutionSpace::memory_space::name(), " memory");
 }
 
 template <class ExecutionSpace>

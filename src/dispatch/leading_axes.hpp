@@ -3,6 +3,8 @@
 #include "tensor/spaces.hpp"
 #include "tensor/visit.hpp"
 
+#include <torsor/core/error_kinds.hpp>
+
 namespace torsor::detail {
 
 /// A tensor whose last `row_rank` axes hold one row.
@@ -17,7 +19,7 @@ struct RowTensor {
 inline void require_real(std::string_view call, const Tensor& first, const Tensor& tensor) {
   require_alike(call, first, tensor);
   if (!tensor.dtype().is_floating()) {
-    fail(call, " needs float32 or float64, but got ", tensor.dtype());
+    fail_with<DTypeError>(call, " needs float32 or float64, but got ", tensor.dtype());
   }
 }
 

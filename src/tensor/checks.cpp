@@ -1,5 +1,7 @@
 #include "tensor/access.hpp"
 
+#include <torsor/core/error_kinds.hpp>
+
 #include <functional>
 
 namespace torsor {
@@ -7,14 +9,15 @@ namespace detail {
 
 int axis_of(std::string_view call, Index axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail(call, ": axis ", axis, " is out of range for rank ", rank);
+    fail_with<IndexError>(call, ": axis ", axis, " is out of range for rank ", rank);
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
 void require_in_range(Index index, int axis, Index extent) {
   if (index < -extent || index >= extent) {
-    fail("index ", index, " is out of range for axis ", axis, " of length ", extent);
+    fail_with<IndexError>("index ", index, " is out of range for axis ", axis, " of length ",
+                          extent);
   }
 }
 
@@ -49,14 +52,15 @@ void require_same_device(std::string_view call, const Tensor& a, const Tensor& b
 
 void require_alike(std::string_view call, const Tensor& a, const Tensor& b) {
   if (a.dtype() != b.dtype()) {
-    fail(call, ": the dtypes ", a.dtype(), " and ", b.dtype(), " differ. Convert one with to()");
+    fail_with<DTypeError>(call, ": the dtypes ", a.dtype(), " and ", b.dtype(),
+                          " differ. Convert one with to()");
   }
   require_same_device(call, a, b);
 }
 
 void require_numeric(std::string_view call, DType dtype) {
   if (dtype.kind() == DType::Kind::object) {
-    fail(call, " needs numbers, but got ", dtype);
+    fail_with<DTypeError>(call, " needs numbers, but got ", dtype);
   }
 }
 
@@ -137,7 +141,7 @@ void Tensor::assert_shape(const Dims& expected) const {
 
 void Tensor::assert_dtype(DType expected) const {
   if (expected != dtype_) {
-    detail::fail("expected dtype ", expected, ", but got ", dtype_);
+    detail::fail_with<DTypeError>("expected dtype ", expected, ", but got ", dtype_);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "tensor/access.hpp"
+#include "tensor/exchange.hpp"
 
+#include <torsor/core/error_kinds.hpp>
 #include <torsor/tensor/dlpack.hpp>
 
 #include <dlpack/dlpack.h>
@@ -23,7 +25,6 @@ Managed* exported(const Tensor& tensor) {
     Managed managed{};
   };
   const DLDataType type = dlpack_type(tensor.dtype());
-  tensor.executor().fence();
   auto* const holder = new Holder{tensor};
   const Tensor& held = holder->tensor;
   holder->managed.dl_tensor = {
@@ -57,8 +58,9 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
            dlpack_type(candidate).bits == given.dtype.bits;
   });
   if (dtype == std::end(numeric_dtypes) || given.dtype.lanes != 1) {
-    fail("from_dlpack: no dtype has DLPack's code ", +given.dtype.code, " with ", +given.dtype.bits,
-         " bits and ", given.dtype.lanes, " lanes");
+    detail::fail_with<DTypeError>("from_dlpack: no dtype has DLPack's code ", +given.dtype.code,
+                                  " with ", +given.dtype.bits, " bits and ", given.dtype.lanes,
+                                  " lanes");
   }
   const DLDeviceType kind = given.device.device_type;
   if (kind != kDLCPU && kind != kDLCUDAHost && kind != kDLCUDA) {
@@ -77,6 +79,7 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
 } // namespace
 
 DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
+  tensor.executor().fence();
   auto* const managed = exported<DLManagedTensorVersioned>(tensor);
   managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   managed->flags = tensor.is_read_only() ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
@@ -84,10 +87,26 @@ DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
 }
 
 DLManagedTensor* to_legacy_dlpack(const Tensor& tensor) {
+  tensor.executor().fence();
+  return detail::to_legacy_dlpack_in_order(tensor);
+}
+
+DLManagedTensor* detail::to_legacy_dlpack_in_order(const Tensor& tensor) {
   if (tensor.is_read_only()) {
     fail("to_legacy_dlpack: the tensor is read-only, which only versioned DLPack can say");
   }
   return exported<DLManagedTensor>(tensor);
+}
+
+Tensor detail::from_dlpack_in_order(DLManagedTensor* managed, const Executor& queue) {
+  auto storage = std::make_shared<Storage>(queue);
+  storage->owner = owned(managed);
+  const Tensor view = imported(managed->dl_tensor, false, nullptr);
+  if (view.size() > 0) {
+    std::tie(storage->begin, storage->end) = byte_range(view);
+  }
+  return TensorAccess::make(std::move(storage), view.data(), view.dtype(), view.shape(),
+                            view.strides());
 }
 
 Tensor from_dlpack(DLManagedTensorVersioned* managed) {

@@ -1,6 +1,7 @@
 #include "tensor/visit.hpp"
 
 #include <torsor/core/error.hpp>
+#include <torsor/core/error_kinds.hpp>
 
 #include <bit>
 #include <cmath>
@@ -33,7 +34,8 @@ std::uint64_t Scalar::bits_in(DType dtype) const {
     const bool fits = std::is_integral_v<T> ? in_range && static_cast<T>(value_) == value_
                                             : in_range || !std::isfinite(value_);
     if (!fits || dtype.kind() == DType::Kind::object) {
-      detail::fail("the scalar ", std::setprecision(20), value_, " does not fit in ", dtype);
+      detail::fail_with<OverflowError>("the scalar ", std::setprecision(20), value_,
+                                       " does not fit in ", dtype);
     }
     const auto value = static_cast<T>(value_);
     std::uint64_t bits = 0;

@@ -1,5 +1,7 @@
 #include "tensor/loop.hpp"
 
+#include <torsor/core/error_kinds.hpp>
+
 namespace torsor {
 namespace detail {
 namespace {
@@ -28,7 +30,7 @@ Tensor evaluate(const char* label, const ElementKernel& kernel, const Tensor& le
     run_into(label, leader.executor(), cast_kernel(bool_, out->dtype()), *out,
              {run_new(label, leader.executor(), kernel, result, inputs)});
   } else {
-    fail(label, ": the result is ", result, ", but the output is ", out->dtype());
+    fail_with<DTypeError>(label, ": the result is ", result, ", but the output is ", out->dtype());
   }
   return {};
 }
@@ -40,7 +42,7 @@ Tensor binary(const char* label, BinaryOp op, const TensorOrScalar& a, const Ten
   require_numeric(label, dtype);
   if (dtype == bool_) {
     if (op == BinaryOp::sub || op == BinaryOp::div) {
-      fail(label, " does not take bool");
+      fail_with<DTypeError>(label, " does not take bool");
     }
     op = op == BinaryOp::add ? BinaryOp::maximum : op;
   }
@@ -53,7 +55,7 @@ Tensor binary(const char* label, BinaryOp op, const TensorOrScalar& a, const Ten
 Tensor unary(const char* label, UnaryOp op, const Tensor& a, const Tensor* out) {
   require_numeric(label, a.dtype());
   if (op == UnaryOp::neg && a.dtype() == bool_) {
-    fail(label, " does not take bool. Use logical_not");
+    fail_with<DTypeError>(label, " does not take bool. Use logical_not");
   }
   if (op <= UnaryOp::log && !a.dtype().is_floating()) {
     return unary(label, op, a.to(a.dtype().size() <= 2 ? float32 : float64), out);

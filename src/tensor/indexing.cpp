@@ -1,6 +1,8 @@
 #include "tensor/index_kernels.hpp"
 #include "tensor/loop.hpp"
 
+#include <torsor/core/error_kinds.hpp>
+
 namespace torsor {
 namespace detail {
 namespace {
@@ -26,7 +28,8 @@ int axes_taken_by(const Key& key) {
 /// As int64 from 0. Waits for the executor, so that a bad index is refused before any write.
 Tensor checked_indices(const Tensor& indices, int axis, Index extent) {
   if (!indices.dtype().is_integer()) {
-    fail("an index tensor must hold integers or bool, but holds ", indices.dtype());
+    fail_with<IndexError>("an index tensor must hold integers or bool, but holds ",
+                          indices.dtype());
   }
   Tensor wide = indices.to(int64);
   if (wide.size() == 0) {
@@ -48,10 +51,10 @@ public:
       spare -= axes_taken_by(key);
     }
     if (spare < 0) {
-      fail("too many indices for the shape ", whole.shape());
+      fail_with<IndexError>("too many indices for the shape ", whole.shape());
     }
     if (std::ranges::count_if(keys, is<Ellipsis>) > 1) {
-      fail("an index may have only one ellipsis");
+      fail_with<IndexError>("an index may have only one ellipsis");
     }
 
     int axis = 0;       // of the view
@@ -119,8 +122,9 @@ private:
       return move_along(axis, checked_indices(local, whole_axis, view_.shape(axis)));
     }
     if (local.shape() != view_.shape().part(axis, axis + local.rank())) {
-      fail("a mask of shape ", local.shape(), " does not match the axes ",
-           view_.shape().part(axis, axis + local.rank()), " from axis ", whole_axis, " on");
+      fail_with<IndexError>("a mask of shape ", local.shape(), " does not match the axes ",
+                            view_.shape().part(axis, axis + local.rank()), " from axis ",
+                            whole_axis, " on");
     }
     if (local.rank() == 0) {
       view_ = view_.unsqueeze(axis);

@@ -3,10 +3,8 @@
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 
-#include <torsor/math/detail/scalar.hpp>
+#include <torsor/math/matrix.hpp>
 #include <torsor/tensor/linalg.hpp>
-
-#include <KokkosBatched_SVD_Decl.hpp>
 
 namespace torsor {
 namespace detail {
@@ -14,67 +12,93 @@ namespace {
 
 constexpr const char* call = "svd";
 
-/// Works in the thread's own memory, on matrices with at most Size rows and no more columns.
+/// One-sided Jacobi, in the thread's own memory, on matrices with at most Size rows and no more
+/// columns. Kokkos Kernels' iteration stalls where two singular values are equal, as a pose's are.
 template <class T, int Size>
 struct SmallSvd {
+  using Column = Vec<T, Size>; ///< padded with zeros
+
   Rows<const T> a;
   Rows<T> u, s, vt;
   Rows<int> failed;
 
   KOKKOS_FUNCTION void operator()(Index batch) const {
-    using Matrix =
-        Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
-    using Vector = Kokkos::View<T*, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
     const int m = static_cast<int>(a.extent[1]);
     const int n = static_cast<int>(a.extent[2]);
-    T memory[5][Size * Size];
-    const Matrix scaled(memory[0], m, n);
-    const Matrix left(memory[1], m, m);
-    const Matrix right(memory[2], n, n);
-    const Vector values(memory[3], n);
-
-    // The iteration takes fourth powers, and needs an absolute tolerance to end on a singular
-    // matrix.
+    Mat<T, Size> left{};
+    auto right = Mat<T, Size>::identity();
     T scale = 0;
     for_each_entry(m, n, [&](int i, int j) { scale = greater(scale, abs(a(batch, i, j))); });
     for_each_entry(m, n,
-                   [&](int i, int j) { scaled(i, j) = scale == 0 ? 0 : a(batch, i, j) / scale; });
-    failed(batch) =
-        KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_USV_Tag{}, scaled, left, values, right,
-                                         Vector(memory[4], m), epsilon<T>, 1000 * n);
-    orthonormalise(left.data(), m, 1, m);
-    orthonormalise(right.data(), n, n, 1);
+                   [&](int i, int j) { left[j][i] = scale == 0 ? 0 : a(batch, i, j) / scale; });
+
+    bool turned = true;
+    for (int sweep = 0; turned && sweep < 100; ++sweep) {
+      turned = false;
+      for_each_entry(n, n,
+                     [&](int p, int q) { turned |= p < q && make_normal(left, right, p, q); });
+    }
+    failed(batch) = turned ? 1 : 0;
+
+    for (int k = 0; k < u.extent[2]; ++k) {
+      for (int j = k + 1; j < n; ++j) {
+        if (dot(left[j], left[j]) > dot(left[k], left[k])) {
+          Kokkos::kokkos_swap(left[j], left[k]);
+          Kokkos::kokkos_swap(right[j], right[k]);
+        }
+      }
+      const T length = sqrt(dot(left[k], left[k]));
+      if (k < n) {
+        s(batch, k) = scale * length;
+      }
+      left[k] = length > negligible ? left[k] / length : normal_to(left, k, m);
+    }
     for_each_entry(m, static_cast<int>(u.extent[2]),
-                   [&](int i, int j) { u(batch, i, j) = left(i, j); });
-    for_each_entry(n, n, [&](int i, int j) { vt(batch, i, j) = right(i, j); });
-    for_each_entry(n, 1, [&](int i, int /*j*/) { s(batch, i) = scale * values(i); });
+                   [&](int i, int j) { u(batch, i, j) = left[j][i]; });
+    for_each_entry(n, n, [&](int i, int j) { vt(batch, i, j) = right[i][j]; });
   }
 
-  /// Where a matrix is exactly singular, Kokkos Kernels' reflections underflow and skew the vectors
-  /// whose singular values are zero. Those come last, so Gram-Schmidt mends them alone.
-  TORSOR_FUNCTION static void orthonormalise(T* vectors, int size, int vector_stride, int stride) {
-    const auto entry = [=](int vector, int i) -> T& {
-      return vectors[vector * vector_stride + i * stride];
-    };
-    const auto product = [&](int first, int second) {
-      T sum = 0;
-      for (int i = 0; i < size; ++i) {
-        sum += entry(first, i) * entry(second, i);
-      }
-      return sum;
-    };
-    for (int k = 0; k < size; ++k) {
-      for_each_entry(2, k, [&](int /*round*/, int earlier) {
-        const T along = product(k, earlier);
-        for (int i = 0; i < size; ++i) {
-          entry(k, i) -= along * entry(earlier, i);
-        }
-      });
-      const T length = sqrt(product(k, k));
-      for (int i = 0; i < size; ++i) {
-        entry(k, i) /= length;
-      }
+  /// A shorter column has no direction worth finding.
+  static constexpr T negligible = epsilon<T> * epsilon<T>;
+
+  /// Turns two columns until they are at right angles. Returns whether they had to be.
+  TORSOR_FUNCTION static bool make_normal(Mat<T, Size>& left, Mat<T, Size>& right, int p, int q) {
+    const T first = dot(left[p], left[p]);
+    const T second = dot(left[q], left[q]);
+    const T product = dot(left[p], left[q]);
+    if (lesser(first, second) <= negligible * negligible / 2 ||
+        abs(product) <= (Size > 4 ? 4 : 2) * epsilon<T> * sqrt(first) * sqrt(second)) {
+      return false;
     }
+    const T gap = second - first;
+    const T tangent = 2 * product / (gap + copysign(Kokkos::hypot(gap, 2 * product), gap));
+    const T sine = tangent / sqrt(1 + tangent * tangent);
+    const T half_tangent = sine / (1 + sine / tangent);
+    const auto turn = [&](Column& x, Column& y) TORSOR_INLINE {
+      const Column change = sine * (x - half_tangent * y);
+      x -= sine * (y + half_tangent * x);
+      y += change;
+    };
+    turn(left[p], left[q]);
+    turn(right[p], right[q]);
+    return true;
+  }
+
+  /// A unit vector of `size` values, at right angles to the first `count` columns.
+  KOKKOS_FUNCTION static Column normal_to(const Mat<T, Size>& columns, int count, int size) {
+    Column covered{};
+    for (int k = 0; k < count; ++k) {
+      covered += columns[k] * columns[k];
+    }
+    int axis = 0;
+    for (int i = 1; i < size; ++i) {
+      axis = covered[i] < covered[axis] ? i : axis;
+    }
+    Column normal{};
+    normal[axis] = 1;
+    for_each_entry(2, count,
+                   [&](int /*round*/, int k) { normal -= dot(normal, columns[k]) * columns[k]; });
+    return normal / sqrt(dot(normal, normal));
   }
 
   template <class Visit>

@@ -124,6 +124,19 @@ TEST_P(Linalg, SvdOfEveryShapeRankAndScale) {
             "svd: the matrix at batch index (2) is not finite");
 }
 
+TEST_P(Linalg, SvdWithEqualSingularValues) {
+  for (const DType dtype : {float32, float64}) {
+    for (const Index n : {3, 4, 9}) {
+      // Rotations with one column stretched.
+      const Tensor a = linalg::svd(any_matrices(dtype, {2000, n, n})).u;
+      a.index_along(-1, 0) *= 2;
+      const auto [u, s, vt] = linalg::svd(linalg::matmul(a, a[0].T()));
+      expect_near(linalg::matmul(u * s.unsqueeze(-2), vt), linalg::matmul(a, a[0].T()), 64);
+      expect_near(s.slice(-1, 1, n), Tensor::ones({}, dtype, device), 64);
+    }
+  }
+}
+
 TEST_P(Linalg, LstsqGivesTheShortestBestFit) {
   const Tensor line = of<double>({{0, 1}, {1, 1}, {2, 1}, {3, 1}});
   expect_near(linalg::lstsq(line, of<double>({-1, 0.2, 0.9, 2.1})), of<double>({1, -0.95}), 16);

@@ -1,0 +1,24 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
+
+nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS
+  elementwise.cpp exchange.cpp geometry.cpp module.cpp runtime.cpp tensor.cpp)
+torsor_set_compile_options(torsor_python)
+target_include_directories(torsor_python PRIVATE ..)
+target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack)
+
+# The package can be imported from the build folder.
+set(package "${PROJECT_BINARY_DIR}/python/torsor")
+set_target_properties(torsor_python PROPERTIES OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH_USE_LINK_PATH ON)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/torsor"
+  torsor/*.py torsor/*.pyi torsor/py.typed)
+foreach(file IN LISTS files)
+  configure_file(torsor/${file} "${package}/${file}" COPYONLY)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS torsor_python LIBRARY DESTINATION torsor)
+endif()

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <torsor/tensor/tensor.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+namespace torsor::detail::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+/// A Tensor as it is, anything with __dlpack__ without a copy, and the rest through NumPy.
+Tensor as_tensor(nb::handle object);
+
+/// A torsor, NumPy or PyTorch dtype, or the name of one.
+DType as_dtype(nb::handle object);
+
+/// "cpu", "cuda", "cuda:N", or anything that prints so. None is the host.
+Executor as_executor(nb::handle object);
+
+/// An integer, or a sequence of them.
+Dims as_dims(nb::handle object);
+
+nb::tuple as_tuple(const Dims& dims);
+
+/// Every kernel runs in one of these.
+template <class Call>
+auto without_gil(const Call& call) {
+  const nb::gil_scoped_release released;
+  return call();
+}
+
+void start_kokkos();
+Executor executor_on_stream(std::uintptr_t stream);
+std::uintptr_t default_stream();
+void fence_all();
+
+void bind_tensor(nb::module_& module, nb::class_<Tensor>& tensor);
+void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor);
+void bind_exchange(nb::module_& module, nb::class_<Tensor>& tensor);
+void bind_geometry(nb::module_& module);
+
+/// A tensor, or a Python or NumPy number.
+class Operand {
+public:
+  explicit Operand(nb::handle object);
+  operator TensorOrScalar() const {
+    return tensor_ ? TensorOrScalar(*tensor_) : TensorOrScalar(scalar_);
+  }
+
+  static std::optional<Scalar> as_scalar(nb::handle object);
+
+private:
+  std::optional<Tensor> tensor_;
+  Scalar scalar_ = 0;
+};
+
+} // namespace torsor::detail::python

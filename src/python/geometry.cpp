@@ -1,0 +1,183 @@
+#include "python/bindings.hpp"
+
+#include <torsor/dispatch/tensor.hpp>
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+
+/// These take Tensors, and numbers for enumerators. The package's modules give them their face.
+namespace torsor::detail::python {
+namespace {
+
+using Released = nb::call_guard<nb::gil_scoped_release>;
+using Optional = std::optional<Tensor>;
+using List = std::pair<Tensor, Optional>; ///< boxes and offsets
+using Limit = std::optional<Index>;
+using Labelled = std::tuple<List, Optional, Optional>; ///< and classes, then ignored or scores
+
+box::BoxList list_of(const List& list) {
+  return {list.first, list.second};
+}
+
+Measure measure_of(int ratio, int birds_eye) {
+  return {static_cast<Ratio>(ratio), static_cast<BirdsEye>(birds_eye)};
+}
+
+template <class Pair>
+std::vector<Tensor> both(const Pair& pair) {
+  const auto& [first, second] = pair;
+  return {first, second};
+}
+
+template <class Invalid>
+auto described(const std::vector<Invalid>& rows) {
+  std::vector<std::pair<Index, std::string_view>> list;
+  list.reserve(rows.size());
+  for (const Invalid& invalid : rows) {
+    list.emplace_back(invalid.row, describe(invalid.status));
+  }
+  return list;
+}
+
+/// Calls `call` as box::match is called.
+template <class Call>
+auto matching(Call call) {
+  return [call](const Labelled& truth, const Labelled& found, const std::vector<double>& thresholds,
+                int birds_eye) {
+    return call(
+        box::TensorTruth{list_of(std::get<0>(truth)), std::get<1>(truth), std::get<2>(truth)},
+        box::TensorDetections{list_of(std::get<0>(found)), std::get<2>(found).value_or(Tensor()),
+                              std::get<1>(found)},
+        thresholds, box::SearchOptions{static_cast<BirdsEye>(birds_eye)});
+  };
+}
+
+void bind_lie(nb::module_& module) {
+  nb::list ops;
+  for (const Op op : all_ops) {
+    const Signature& row = signature(op);
+    ops.append(nb::make_tuple(row.name, row.names(0, row.inputs),
+                              row.names(row.inputs, row.inputs + row.outputs)));
+  }
+  module.attr("_lie_ops") = ops;
+  module.def(
+      "_lie",
+      [](std::uint8_t group, std::uint8_t op, const std::vector<Tensor>& inputs, bool padded) {
+        return lie::apply(Group{group}, Op{op}, inputs,
+                          padded ? lie::GradientForm::padded : lie::GradientForm::tangent);
+      },
+      Released());
+  module.def("_lie_group",
+             [](std::string_view name) { return static_cast<int>(parse_group(name)); });
+  module.def(
+      "_lie_identity",
+      [](std::uint8_t group, nb::handle shape, nb::handle dtype, nb::handle device) {
+        return without_gil(
+            [group, dims = as_dims(shape), type = as_dtype(dtype), where = as_executor(device)] {
+              return lie::identity(Group{group}, dims, type, where);
+            });
+      },
+      "group"_a, "shape"_a, "dtype"_a, "device"_a.none());
+  module.def(
+      "_lie_validate",
+      [](std::uint8_t group, const Tensor& elements) {
+        return described(lie::validate(Group{group}, elements));
+      },
+      Released());
+}
+
+void bind_boxes(nb::module_& module) {
+  module.def(
+      "_overlap",
+      [](bool paired, const Tensor& a, const Tensor& b, int ratio, int birds_eye) {
+        const Measure measure = measure_of(ratio, birds_eye);
+        return both(paired ? box::overlap_paired(a, b, measure) : box::overlap(a, b, measure));
+      },
+      Released());
+  module.def(
+      "_overlap_backward",
+      [](bool paired, const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b) {
+        const Overlap<Optional> weights{grad.first, grad.second};
+        return both(paired ? box::overlap_paired_backward(weights, a, b)
+                           : box::overlap_backward(weights, a, b));
+      },
+      Released());
+  module.def("_volume", [](const Tensor& boxes) { return box::volume(boxes); }, Released());
+  module.def(
+      "_volume_backward",
+      [](const Tensor& grad, const Tensor& boxes) { return box::volume_backward(grad, boxes); },
+      Released());
+  module.def(
+      "_diou_loss", [](const Tensor& a, const Tensor& b) { return box::diou_loss(a, b); },
+      Released());
+  module.def(
+      "_diou_loss_backward",
+      [](const Tensor& grad, const Tensor& a, const Tensor& b) {
+        return both(box::diou_loss_backward(grad, a, b));
+      },
+      Released());
+  module.def(
+      "_convert",
+      [](const Tensor& boxes, std::uint8_t form) { return box::convert(boxes, BoxForm{form}); },
+      Released());
+  module.def(
+      "_validate",
+      [](const Tensor& boxes, std::uint8_t birds_eye) {
+        return described(box::validate(boxes, BirdsEye{birds_eye}));
+      },
+      Released());
+  module.def(
+      "_validate_backward",
+      [](const Tensor& boxes) { return described(box::validate_backward(boxes)); }, Released());
+}
+
+void bind_searches(nb::module_& module) {
+  module.def(
+      "_overlap_ragged",
+      [](const List& a, const List& b, int ratio, int birds_eye) {
+        return both(box::overlap_ragged(list_of(a), list_of(b), measure_of(ratio, birds_eye)));
+      },
+      Released());
+  module.def(
+      "_overlap_sparse",
+      [](const std::vector<List>& sets, const std::pair<double, Limit>& limits, int ratio,
+         int birds_eye) {
+        const box::SparseOptions options{limits.first, measure_of(ratio, birds_eye), limits.second};
+        const auto found = sets.size() == 1 ? box::overlap_within(list_of(sets[0]), options)
+                                            : box::overlap_sparse(list_of(sets.at(0)),
+                                                                  list_of(sets.at(1)), options);
+        return std::vector{found.pairs, found.volume, found.iou};
+      },
+      Released());
+  module.def(
+      "_nms",
+      [](const List& boxes, const Tensor& scores, double threshold, std::uint8_t birds_eye) {
+        return box::nms(list_of(boxes), scores, threshold, {BirdsEye{birds_eye}});
+      },
+      Released());
+  module.def("_match", matching([](const auto&... arguments) { return box::match(arguments...); }),
+             Released());
+  module.def(
+      "_evaluate", matching([](const auto&... arguments) {
+        std::vector<std::tuple<Index, double, Index, Index, Index, Index, double, Tensor>> rows;
+        for (const box::ClassScore& s : box::evaluate(arguments...)) {
+          rows.emplace_back(s.class_id, s.threshold, s.labels, s.detections, s.matches, s.set_aside,
+                            s.ap,
+                            Tensor(reinterpret_cast<const double*>(s.curve.data()),
+                                   Dims{std::ssize(s.curve), 3}));
+        }
+        return rows;
+      }),
+      Released());
+}
+
+} // namespace
+
+void bind_geometry(nb::module_& module) {
+  bind_lie(module);
+  bind_boxes(module);
+  bind_searches(module);
+}
+
+} // namespace torsor::detail::python

@@ -1,0 +1,114 @@
+#include "python/bindings.hpp"
+
+#include <torsor/core/config.hpp>
+#include <torsor/core/error_kinds.hpp>
+#include <torsor/core/memory.hpp>
+
+namespace torsor::detail::python {
+namespace {
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const IndexError& error) {
+    PyErr_SetString(PyExc_IndexError, error.what());
+  } catch (const DTypeError& error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
+  } catch (const OverflowError& error) {
+    PyErr_SetString(PyExc_OverflowError, error.what());
+  } catch (const MemoryError& error) {
+    PyErr_SetString(PyExc_MemoryError, error.what());
+  } catch (const Error& error) {
+    PyErr_SetString(PyExc_ValueError, error.what());
+  }
+}
+
+} // namespace
+
+DType as_dtype(nb::handle object) {
+  std::string name = nb::str(nb::getattr(object, "__name__", object)).c_str();
+  name = name == "float" ? "float64" : name == "int" ? "int64" : name.substr(name.rfind('.') + 1);
+  for (const DType dtype : numeric_dtypes) {
+    if (dtype.name() == name) {
+      return dtype;
+    }
+  }
+  fail_with<DTypeError>("unknown dtype '", name, "'. Choose from ", join(numeric_dtypes));
+}
+
+Executor as_executor(nb::handle object) {
+  const std::string name = object.is_none() ? "cpu" : nb::str(object).c_str();
+  if (name == "cpu" || name == "cuda") {
+    return name == "cpu" ? Device::cpu() : Device::cuda();
+  }
+  if (!name.starts_with("cuda:")) {
+    fail("unknown device '", name, "'. Choose cpu or cuda");
+  }
+  return Device::cuda(nb::cast<int>(nb::int_(nb::str(name.c_str() + 5))));
+}
+
+Dims as_dims(nb::handle object) {
+  const auto integer = [](nb::handle item) {
+    const Py_ssize_t value = PyNumber_AsSsize_t(item.ptr(), PyExc_OverflowError);
+    if (PyErr_Occurred() != nullptr) {
+      throw nb::python_error();
+    }
+    return value;
+  };
+  Dims dims;
+  for (const nb::handle item :
+       PySequence_Check(object.ptr()) != 0 ? nb::tuple(object) : nb::make_tuple(object)) {
+    dims.push_back(integer(item));
+  }
+  return dims;
+}
+
+nb::tuple as_tuple(const Dims& dims) {
+  return nb::tuple(nb::cast(std::vector(dims.begin(), dims.end())));
+}
+
+std::optional<Scalar> Operand::as_scalar(nb::handle object) {
+  if (PyFloat_Check(object.ptr())) {
+    return PyFloat_AsDouble(object.ptr());
+  }
+  if (PyLong_Check(object.ptr())) {
+    std::int64_t whole = 0;
+    std::uint64_t large = 0;
+    return nb::try_cast(object, whole)   ? Scalar(whole)
+           : nb::try_cast(object, large) ? Scalar(large)
+                                         : Scalar(nb::cast<double>(nb::float_(object)));
+  }
+  const bool is_numpy_scalar = !nb::isinstance<Tensor>(object) &&
+                               !nb::hasattr(object, "__dlpack__") && nb::hasattr(object, "item");
+  return is_numpy_scalar ? as_scalar(object.attr("item")()) : std::nullopt;
+}
+
+Operand::Operand(nb::handle object) {
+  if (const std::optional<Scalar> number = as_scalar(object)) {
+    scalar_ = *number;
+  } else {
+    tensor_ = as_tensor(object);
+  }
+}
+
+} // namespace torsor::detail::python
+
+NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
+  using namespace torsor::detail::python;
+  nb::set_leak_warnings(false); // tensors may outlive the module
+  nb::register_exception_translator(translate);
+  start_kokkos();
+
+  module.attr("__version__") = TORSOR_VERSION_STRING;
+  module.def("release_memory", torsor::release_memory);
+  module.def("cached_memory", torsor::cached_memory);
+  module.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a);
+  module.def("default_device",
+             [] { return torsor::detail::text(torsor::Device::kokkos_default()); });
+
+  nb::class_<torsor::Tensor> tensor(module, "Tensor");
+  bind_tensor(module, tensor);
+  bind_elementwise(module, tensor);
+  bind_exchange(module, tensor);
+  bind_geometry(module);
+}

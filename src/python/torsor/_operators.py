@@ -1,0 +1,84 @@
+"""The part of Python's protocols that the C++ tensor has no word for."""
+
+from collections.abc import Callable
+from numbers import Number
+from typing import Any
+
+from torsor import _core, linalg
+from torsor._core import Tensor
+
+Binary = Callable[[Any, Any], Any]
+
+
+def _true_divide(a: Any, b: Any) -> Tensor:
+    """Integers give float64 here, though `div` truncates."""
+    a, b = (x if isinstance(x, Number) else _real(x) for x in (a, b))
+    return _core.div(a, b)
+
+
+def _real(array: Any) -> Tensor:
+    tensor = _core.asarray(array)
+    return tensor if tensor.dtype.startswith("float") else tensor.to("float64")
+
+
+def _on_masks(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """On integers NumPy's & | ^ and ~ work bit by bit, which the tensor cannot."""
+
+    def checked(self: Tensor, *other: Any) -> Tensor:
+        if self.dtype != "bool":
+            raise TypeError(f"& | ^ and ~ need bool, but got {self.dtype}")
+        return function(self, *other)
+
+    return checked
+
+
+def _divide_in_place(self: Tensor, other: Any) -> Tensor:
+    if not self.dtype.startswith("float"):
+        raise TypeError(f"/= needs floats, but got {self.dtype}. div_ truncates")
+    return self.div_(other)
+
+
+def _comparison(function: Binary) -> Binary:
+    def compare(self: Tensor, other: Any) -> Any:
+        return NotImplemented if other is None or isinstance(other, str) else function(self, other)
+
+    return compare
+
+
+def _length(self: Tensor) -> int:
+    if self.rank == 0:
+        raise TypeError("a tensor of rank 0 has no length")
+    return self.shape[0]
+
+
+def install() -> None:
+    methods: dict[str, Any] = {
+        "__truediv__": _true_divide,
+        "__rtruediv__": lambda self, other: _true_divide(other, self),
+        "__itruediv__": _divide_in_place,
+        "__matmul__": linalg.matmul,
+        "__rmatmul__": lambda self, other: linalg.matmul(other, self),
+        "__neg__": Tensor.neg,
+        "__abs__": Tensor.abs,
+        "__invert__": _on_masks(Tensor.logical_not),
+        "__len__": _length,
+        "__iter__": lambda self: (self[i] for i in range(len(self))),
+        "__bool__": lambda self: bool(self.item()),
+        "__int__": lambda self: int(self.item()),
+        "__float__": lambda self: float(self.item()),
+        "__repr__": lambda self: f"Tensor(\n{self}, dtype={self.dtype!r}, device={self.device!r})",
+        "__hash__": None,
+        "__array_priority__": 1000,  # so that NumPy leaves `array + tensor` to the tensor
+        "item": lambda self: self.__array__().item(),
+        "tolist": lambda self: self.__array__().tolist(),
+        "allclose": lambda self, *given, **named: bool(self.isclose(*given, **named).all()),
+    }
+    for name in ("gt", "lt", "ge", "le", "eq", "ne"):
+        methods[f"__{name}__"] = _comparison(getattr(_core, name))
+    for name in ("and", "or", "xor"):
+        methods[f"__{name}__"] = methods[f"__r{name}__"] = _on_masks(
+            getattr(_core, f"logical_{name}")
+        )
+        methods[f"__i{name}__"] = _on_masks(getattr(Tensor, f"logical_{name}_"))
+    for name, method in methods.items():
+        setattr(Tensor, name, method)

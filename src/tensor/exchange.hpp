@@ -1,0 +1,11 @@
+#pragma once
+
+#include <torsor/tensor/dlpack.hpp>
+
+/// DLPack without waiting, for a partner that uses and frees the memory on the tensor's own queue.
+namespace torsor::detail {
+
+Tensor from_dlpack_in_order(DLManagedTensor* managed, const Executor& queue);
+DLManagedTensor* to_legacy_dlpack_in_order(const Tensor& tensor);
+
+} // namespace torsor::detail

@@ -1,0 +1,17 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+
+
+@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL))
+def test_the_code_in_the_docs_runs(code):
+    if "torch" in code:
+        pytest.importorskip("torch")
+    names = {}
+    exec(code, names)
+    sys.modules.pop("lietorch_backends", None)
+    assert "torsor" in names

@@ -1,0 +1,98 @@
+import gc
+import os
+import subprocess
+import sys
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import torsor
+
+on_gpu = pytest.mark.skipif(torsor.default_device() == "cpu", reason="needs CUDA")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float32"])
+def test_numpy_shares_strided_memory_both_ways(dtype):
+    array = np.zeros((4, 6), dtype)[::-1, 1::2].T
+    tensor = torsor.from_dlpack(array)
+    tensor[0, 1] = 1
+    for back in (np.from_dlpack(tensor), np.asarray(tensor)):
+        assert back.ctypes.data == array.ctypes.data and back.strides == array.strides
+    assert array[0, 1] == array.sum() == 1
+    assert not np.shares_memory(np.array(tensor), array)
+    assert not np.shares_memory(np.asarray(torsor.Tensor(array)), array)
+    assert isinstance(array == tensor, torsor.Tensor)
+
+
+def test_read_only_stays_read_only():
+    tensor = torsor.from_dlpack(np.broadcast_to(np.arange(3.0), (2, 3)))
+    assert tensor.sum().item() == 6 and not np.asarray(tensor).flags.writeable
+    with pytest.raises(ValueError, match="read-only"):
+        tensor[0] = 1
+    with pytest.raises(BufferError):
+        tensor.__dlpack__()
+
+
+def test_memory_lives_as_long_as_its_last_user():
+    array = np.arange(1000.0)
+    alive = weakref.ref(array)
+    tensor = torsor.from_dlpack(array)[10:]
+    unused = tensor.__dlpack__()
+    del array, tensor
+    gc.collect()
+    assert alive() is not None
+    del unused
+    assert alive() is None
+
+
+def test_the_interpreter_exits_cleanly_with_tensors_alive(device):
+    program = (
+        "import sys, numpy, torsor\n"
+        f"kept = torsor.ones(10**5, device='{device}'); sys.cycle = [kept, kept.__dlpack__()]\n"
+        "sys.cycle += [sys.cycle, numpy.asarray(kept), torsor.from_dlpack(numpy.ones(9))]\n"
+        "assert 'torch' not in sys.modules"
+    )
+    python = os.environ.get("TORSOR_PYTHON_LAUNCHER", sys.executable)
+    done = subprocess.run([python, "-c", program], capture_output=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_other_threads_run_while_a_kernel_does():
+    boxes = torsor.Tensor(np.random.default_rng(0).uniform(0.5, 1, (1000, 10)))
+    results = []
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that only a release lets this thread go on
+    try:
+        worker = threading.Thread(target=lambda: results.append(torsor.box.overlap(boxes, boxes)))
+        worker.start()
+        assert not results
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert results[0].iou[5, 5] == 1
+
+
+def test_jax(device):
+    jax = pytest.importorskip("jax")
+    array = jax.device_put(np.arange(600, dtype="float32"), jax.devices(device[:4])[0])
+    tensor = torsor.from_dlpack(array)
+    assert tensor.data() == array.unsafe_buffer_pointer()
+    doubled = tensor * 2
+    back = jax.numpy.from_dlpack(doubled)
+    assert back.unsafe_buffer_pointer() == doubled.data() and back[599] == 1198
+
+
+@on_gpu
+def test_cupy_on_a_stream_of_its_own():
+    cupy = pytest.importorskip("cupy")
+    with cupy.cuda.Stream(non_blocking=True):
+        array = cupy.zeros((4096, 4096), "float32")
+        for _ in range(200):
+            array += 1
+        tensor = torsor.from_dlpack(array[::-1, ::2])
+        doubled = tensor * 2
+        back = cupy.from_dlpack(doubled)
+        assert tensor[-1].data() == array.data.ptr and back.data.ptr == doubled.data()
+        assert bool((back == 400).all())
