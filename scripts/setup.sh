@@ -157,7 +157,8 @@ write_python_launcher() {
   local launcher=$root/build/bin/python command=("$deps/python/bin/python") runtime
   runtime=$deps/runtime/usr/lib/$(c++ -print-multiarch)
   if [[ -d $runtime ]] && grep -q "^Kokkos_DIR:.*=$deps/" "$root/build/CMakeCache.txt"; then
-    command=("$runtime"/ld-linux* --library-path "$runtime" "${command[@]}")
+    command=("$runtime"/ld-linux* --library-path "$runtime"
+      --argv0 "${command[0]}" "$(realpath "${command[0]}")")
   fi
   mkdir -p "$root/build/bin"
   cat >"$launcher.$$" <<EOF

@@ -81,8 +81,6 @@ __device__ __noinline__ void stage_rows_async(Stage<T> stage, Rows<T> array, Ind
   });
 }
 
-inline constexpr int sums_per_cuda_tile = 16;
-
 template <class T>
 __device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Index top, int count,
                                           Index tile) {
@@ -93,14 +91,21 @@ __device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Inde
   }
   const int columns = array.extent[2];
   const int width = array.width();
-  for (int sum = threadIdx.y; sum < sums_per_cuda_tile * width; sum += blockDim.y) {
-    const T* const column =
-        stage.values + sum % width / columns * stage.columns + sum % width % columns;
+  // Half a warp sums each column.
+  constexpr int half = 16;
+  const int lane = threadIdx.y % half;
+  for (int k = threadIdx.y / half; k < width; k += blockDim.y / half) {
+    const T* const column = stage.values + k / columns * stage.columns + k % columns;
     double total = 0;
-    for (int row = sum / width; row < count; row += sums_per_cuda_tile) {
+    for (int row = lane; row < count; row += half) {
       total += column[row * stage.pitch];
     }
-    array.partial_sums[tile * sums_per_cuda_tile * width + sum] = total;
+    for (int distance = half / 2; distance > 0; distance /= 2) {
+      total += __shfl_down_sync(0xFFFFU << (threadIdx.y & half), total, distance, half);
+    }
+    if (lane == 0) {
+      array.partial_sums[tile * width + k] = total;
+    }
   }
 }
 
@@ -134,7 +139,6 @@ class CudaTiles {
 public:
   /// About as much shared memory as lets a multiprocessor hold all the teams that it can.
   static constexpr int tile_rows = team_size * std::clamp(14336 / (team_size * row_bytes), 1, 8);
-  static constexpr int sums_per_tile = sums_per_cuda_tile;
 
   using Policy = Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::LaunchBounds<team_size>>;
 

@@ -22,7 +22,6 @@ void map_on_host(const char* label, const ExecutionSpace& exec, const RowBatch<T
 template <class T, class Function>
 struct HostTiles {
   static constexpr int tile_rows = host_tile_rows;
-  static constexpr int sums_per_tile = 1;
 
   RowBatch<T> batch;
 

@@ -10,6 +10,7 @@ namespace {
 template <class T>
 struct SumBlocks {
   static constexpr Index block = 64;
+  static constexpr int at_once = 32;
 
   const double* terms;
   Index rows;
@@ -21,8 +22,15 @@ struct SumBlocks {
     const Index k = i % width;
     const Index first = i / width * block;
     double sum = 0;
-    for (Index row = first; row < Kokkos::min(first + block, rows); ++row) {
-      sum += terms[row * width + k];
+    for (Index row = first; row < Kokkos::min(first + block, rows); row += at_once) {
+      double loaded[at_once]; // so that a GPU waits for them together
+      TORSOR_UNROLL
+      for (int j = 0; j < at_once; ++j) {
+        loaded[j] = row + j < rows ? terms[(row + j) * width + k] : 0;
+      }
+      for (const double term : loaded) {
+        sum += term;
+      }
     }
     if (sums != nullptr) {
       sums[i] = sum;
@@ -49,7 +57,7 @@ template <class ExecutionSpace, class T>
 void RowKernel<ExecutionSpace, T>::run(const char* label, const ExecutionSpace& exec,
                                        RowBatch<T> batch) const {
   const std::span outputs = std::span(batch.operands).subspan(batch.inputs);
-  const Index partial_rows = divide_up(batch.count, tile_rows) * sums_per_tile;
+  const Index partial_rows = divide_up(batch.count, tile_rows);
   const auto is_summed = [](const Operand<T>& output) {
     return output.given() && output.stride[0] == 0;
   };

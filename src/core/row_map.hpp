@@ -57,7 +57,6 @@ template <class ExecutionSpace, class T>
 struct RowKernel {
   void (*launch)(const char* label, const ExecutionSpace& exec, const RowBatch<T>& batch);
   int tile_rows;
-  int sums_per_tile;
 
   /// Outputs that have a row stride of zero get the sum over the rows.
   void run(const char* label, const ExecutionSpace& exec, RowBatch<T> batch) const;

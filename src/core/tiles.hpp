@@ -20,7 +20,7 @@ constexpr RowKernel<ExecutionSpace, T> row_kernel() {
   return {[](const char* label, const ExecutionSpace& exec, const RowBatch<T>& batch) {
             Tiles{batch}.run(label, exec);
           },
-          Tiles::tile_rows, Tiles::sums_per_tile};
+          Tiles::tile_rows};
 }
 
 } // namespace torsor::detail
