@@ -3,7 +3,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
 
-nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS
+nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS NOMINSIZE
   elementwise.cpp exchange.cpp geometry.cpp module.cpp runtime.cpp tensor.cpp)
 torsor_set_compile_options(torsor_python)
 target_include_directories(torsor_python PRIVATE ..)

@@ -38,10 +38,10 @@ Executor executor_on_stream(std::uintptr_t stream);
 std::uintptr_t default_stream();
 void fence_all();
 
-void bind_tensor(nb::module_& module, nb::class_<Tensor>& tensor);
-void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor);
-void bind_exchange(nb::module_& module, nb::class_<Tensor>& tensor);
-void bind_geometry(nb::module_& module);
+void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor);
+void bind_elementwise(nb::module_& core, nb::class_<Tensor>& tensor);
+void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor);
+void bind_geometry(nb::module_& core);
 
 /// A tensor, or a Python or NumPy number.
 class Operand {

@@ -23,7 +23,7 @@ auto in_place(InPlace method) {
 }
 
 struct Binder {
-  nb::module_& module;
+  nb::module_& core;
   nb::class_<Tensor>& tensor;
 
   void binary(const char* name, Function function, IntoFunction into, InPlace method) const {
@@ -31,7 +31,7 @@ struct Binder {
         name, [function](nb::handle self, nb::handle other) { return call(function, self, other); },
         "other"_a);
     tensor.def((std::string(name) + '_').c_str(), in_place(method), "other"_a);
-    module.def(
+    core.def(
         name,
         [=](nb::handle a, nb::handle b, const nb::object& out) {
           if (out.is_none()) {
@@ -56,7 +56,7 @@ struct Binder {
       without_gil([&] { into(input, target); });
       return out;
     };
-    module.def(name, apply, "a"_a, "out"_a = nb::none());
+    core.def(name, apply, "a"_a, "out"_a = nb::none());
     tensor.def(name, [=](nb::handle self) { return apply(self, nb::none()); });
     tensor.def((std::string(name) + '_').c_str(),
                [=](const nb::object& self) { return apply(self, self); });
@@ -73,8 +73,8 @@ struct Binder {
 
 } // namespace
 
-void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor) {
-  const Binder bind{module, tensor};
+void bind_elementwise(nb::module_& core, nb::class_<Tensor>& tensor) {
+  const Binder bind{core, tensor};
 #define TORSOR_BIND_BINARY(name) bind.binary(#name, torsor::name, torsor::name, &Tensor::name##_);
 #define TORSOR_BIND_UNARY(name) bind.unary(#name, torsor::name, torsor::name);
   TORSOR_BINARY_OPS(TORSOR_BIND_BINARY)
@@ -83,7 +83,7 @@ void bind_elementwise(nb::module_& module, nb::class_<Tensor>& tensor) {
   bind.arithmetic("sub", sub, &Tensor::sub_);
   bind.arithmetic("mul", mul, &Tensor::mul_);
 
-  module.def(
+  core.def(
       "where",
       [](nb::handle condition, nb::handle a, nb::handle b) {
         const Tensor mask = as_tensor(condition);

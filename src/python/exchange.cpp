@@ -131,15 +131,15 @@ Tensor as_tensor(nb::handle object) {
   return from_producer(array);
 }
 
-void bind_exchange(nb::module_& module, nb::class_<Tensor>& tensor) {
-  module.def("from_dlpack", from_producer, "array"_a, "A tensor over the array's memory.");
+void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor) {
+  core.def("from_dlpack", from_producer, "array"_a, "A tensor over the array's memory.");
   tensor.def("__dlpack_device__", dlpack_device)
       .def("__dlpack__", to_capsule, nb::kw_only(), "stream"_a = nb::none(),
            "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none())
       .def("__array__", to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none());
 
   // For torsor.torch, which works on PyTorch's current stream and so never waits.
-  module.def(
+  core.def(
       "_borrow",
       [](nb::handle capsule, std::optional<std::uintptr_t> stream) {
         const Executor queue = stream ? executor_on_stream(*stream) : Executor();
@@ -147,8 +147,8 @@ void bind_exchange(nb::module_& module, nb::class_<Tensor>& tensor) {
                       : from_capsule(capsule);
       },
       "capsule"_a, "stream"_a.none());
-  module.def("_lend",
-             [](const Tensor& result) { return in_capsule(to_legacy_dlpack_in_order(result)); });
+  core.def("_lend",
+           [](const Tensor& result) { return in_capsule(to_legacy_dlpack_in_order(result)); });
 }
 
 } // namespace torsor::detail::python

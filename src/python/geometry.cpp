@@ -53,24 +53,23 @@ auto matching(Call call) {
   };
 }
 
-void bind_lie(nb::module_& module) {
+void bind_lie(nb::module_& core) {
   nb::list ops;
   for (const Op op : all_ops) {
     const Signature& row = signature(op);
     ops.append(nb::make_tuple(row.name, row.names(0, row.inputs),
                               row.names(row.inputs, row.inputs + row.outputs)));
   }
-  module.attr("_lie_ops") = ops;
-  module.def(
+  core.attr("_lie_ops") = ops;
+  core.def(
       "_lie",
       [](std::uint8_t group, std::uint8_t op, const std::vector<Tensor>& inputs, bool padded) {
         return lie::apply(Group{group}, Op{op}, inputs,
                           padded ? lie::GradientForm::padded : lie::GradientForm::tangent);
       },
       Released());
-  module.def("_lie_group",
-             [](std::string_view name) { return static_cast<int>(parse_group(name)); });
-  module.def(
+  core.def("_lie_group", [](std::string_view name) { return static_cast<int>(parse_group(name)); });
+  core.def(
       "_lie_identity",
       [](std::uint8_t group, nb::handle shape, nb::handle dtype, nb::handle device) {
         return without_gil(
@@ -79,7 +78,7 @@ void bind_lie(nb::module_& module) {
             });
       },
       "group"_a, "shape"_a, "dtype"_a, "device"_a.none());
-  module.def(
+  core.def(
       "_lie_validate",
       [](std::uint8_t group, const Tensor& elements) {
         return described(lie::validate(Group{group}, elements));
@@ -87,15 +86,15 @@ void bind_lie(nb::module_& module) {
       Released());
 }
 
-void bind_boxes(nb::module_& module) {
-  module.def(
+void bind_boxes(nb::module_& core) {
+  core.def(
       "_overlap",
       [](bool paired, const Tensor& a, const Tensor& b, int ratio, int birds_eye) {
         const Measure measure = measure_of(ratio, birds_eye);
         return both(paired ? box::overlap_paired(a, b, measure) : box::overlap(a, b, measure));
       },
       Released());
-  module.def(
+  core.def(
       "_overlap_backward",
       [](bool paired, const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b) {
         const Overlap<Optional> weights{grad.first, grad.second};
@@ -103,43 +102,43 @@ void bind_boxes(nb::module_& module) {
                            : box::overlap_backward(weights, a, b));
       },
       Released());
-  module.def("_volume", [](const Tensor& boxes) { return box::volume(boxes); }, Released());
-  module.def(
+  core.def("_volume", [](const Tensor& boxes) { return box::volume(boxes); }, Released());
+  core.def(
       "_volume_backward",
       [](const Tensor& grad, const Tensor& boxes) { return box::volume_backward(grad, boxes); },
       Released());
-  module.def(
+  core.def(
       "_diou_loss", [](const Tensor& a, const Tensor& b) { return box::diou_loss(a, b); },
       Released());
-  module.def(
+  core.def(
       "_diou_loss_backward",
       [](const Tensor& grad, const Tensor& a, const Tensor& b) {
         return both(box::diou_loss_backward(grad, a, b));
       },
       Released());
-  module.def(
+  core.def(
       "_convert",
       [](const Tensor& boxes, std::uint8_t form) { return box::convert(boxes, BoxForm{form}); },
       Released());
-  module.def(
+  core.def(
       "_validate",
       [](const Tensor& boxes, std::uint8_t birds_eye) {
         return described(box::validate(boxes, BirdsEye{birds_eye}));
       },
       Released());
-  module.def(
+  core.def(
       "_validate_backward",
       [](const Tensor& boxes) { return described(box::validate_backward(boxes)); }, Released());
 }
 
-void bind_searches(nb::module_& module) {
-  module.def(
+void bind_searches(nb::module_& core) {
+  core.def(
       "_overlap_ragged",
       [](const List& a, const List& b, int ratio, int birds_eye) {
         return both(box::overlap_ragged(list_of(a), list_of(b), measure_of(ratio, birds_eye)));
       },
       Released());
-  module.def(
+  core.def(
       "_overlap_sparse",
       [](const std::vector<List>& sets, const std::pair<double, Limit>& limits, int ratio,
          int birds_eye) {
@@ -150,15 +149,15 @@ void bind_searches(nb::module_& module) {
         return std::vector{found.pairs, found.volume, found.iou};
       },
       Released());
-  module.def(
+  core.def(
       "_nms",
       [](const List& boxes, const Tensor& scores, double threshold, std::uint8_t birds_eye) {
         return box::nms(list_of(boxes), scores, threshold, {BirdsEye{birds_eye}});
       },
       Released());
-  module.def("_match", matching([](const auto&... arguments) { return box::match(arguments...); }),
-             Released());
-  module.def(
+  core.def("_match", matching([](const auto&... arguments) { return box::match(arguments...); }),
+           Released());
+  core.def(
       "_evaluate", matching([](const auto&... arguments) {
         std::vector<std::tuple<Index, double, Index, Index, Index, Index, double, Tensor>> rows;
         for (const box::ClassScore& s : box::evaluate(arguments...)) {
@@ -174,10 +173,10 @@ void bind_searches(nb::module_& module) {
 
 } // namespace
 
-void bind_geometry(nb::module_& module) {
-  bind_lie(module);
-  bind_boxes(module);
-  bind_searches(module);
+void bind_geometry(nb::module_& core) {
+  bind_lie(core);
+  bind_boxes(core);
+  bind_searches(core);
 }
 
 } // namespace torsor::detail::python

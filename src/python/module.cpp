@@ -93,22 +93,21 @@ Operand::Operand(nb::handle object) {
 
 } // namespace torsor::detail::python
 
-NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
+NB_MODULE(_core, core) { // NOLINT(performance-unnecessary-value-param)
   using namespace torsor::detail::python;
   nb::set_leak_warnings(false); // tensors may outlive the module
   nb::register_exception_translator(translate);
   start_kokkos();
 
-  module.attr("__version__") = TORSOR_VERSION_STRING;
-  module.def("release_memory", torsor::release_memory);
-  module.def("cached_memory", torsor::cached_memory);
-  module.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a);
-  module.def("default_device",
-             [] { return torsor::detail::text(torsor::Device::kokkos_default()); });
+  core.attr("__version__") = TORSOR_VERSION_STRING;
+  core.def("release_memory", torsor::release_memory);
+  core.def("cached_memory", torsor::cached_memory);
+  core.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a);
+  core.def("default_device", [] { return torsor::detail::text(torsor::Device::kokkos_default()); });
 
-  nb::class_<torsor::Tensor> tensor(module, "Tensor");
-  bind_tensor(module, tensor);
-  bind_elementwise(module, tensor);
-  bind_exchange(module, tensor);
-  bind_geometry(module);
+  nb::class_<torsor::Tensor> tensor(core, "Tensor");
+  bind_tensor(core, tensor);
+  bind_elementwise(core, tensor);
+  bind_exchange(core, tensor);
+  bind_geometry(core);
 }

@@ -75,7 +75,7 @@ std::vector<Tensor> as_tensors(const nb::iterable& arrays) {
   return tensors;
 }
 
-void bind_creation(nb::module_& module, nb::class_<Tensor>& tensor) {
+void bind_creation(nb::module_& core, nb::class_<Tensor>& tensor) {
   tensor.def(
       "__init__",
       [](Tensor* self, nb::handle values, nb::handle dtype, nb::handle device) {
@@ -91,7 +91,7 @@ void bind_creation(nb::module_& module, nb::class_<Tensor>& tensor) {
 
   for (const auto& entry :
        {std::pair("empty", &Tensor::empty), {"zeros", &Tensor::zeros}, {"ones", &Tensor::ones}}) {
-    module.def(
+    core.def(
         entry.first,
         [make = entry.second](nb::handle shape, nb::handle dtype, nb::handle device) {
           return without_gil([make, dims = as_dims(shape), type = as_dtype(dtype),
@@ -99,7 +99,7 @@ void bind_creation(nb::module_& module, nb::class_<Tensor>& tensor) {
         },
         "shape"_a, "dtype"_a = "float32", "device"_a = nb::none());
   }
-  module.def(
+  core.def(
       "eye",
       [](std::int64_t size, nb::handle dtype, nb::handle device) {
         return without_gil([size, type = as_dtype(dtype), where = as_executor(device)] {
@@ -107,7 +107,7 @@ void bind_creation(nb::module_& module, nb::class_<Tensor>& tensor) {
         });
       },
       "size"_a, "dtype"_a = "float32", "device"_a = nb::none());
-  module.def(
+  core.def(
       "_arange",
       [](nb::handle start, nb::handle stop, nb::handle step, nb::handle dtype, nb::handle device) {
         const Scalar numbers[] = {as_scalar(start), as_scalar(stop), as_scalar(step)};
@@ -117,7 +117,7 @@ void bind_creation(nb::module_& module, nb::class_<Tensor>& tensor) {
       },
       "start"_a, "stop"_a, "step"_a, "dtype"_a, "device"_a.none());
   for (const auto& entry : {std::pair("concatenate", &concatenate), {"stack", &stack}}) {
-    module.def(
+    core.def(
         entry.first,
         [join = entry.second](const nb::iterable& arrays, int axis) {
           return without_gil(
@@ -199,11 +199,11 @@ void bind_reductions(nb::class_<Tensor>& tensor) {
           "other"_a, "axis"_a = -1);
 }
 
-void bind_linalg(nb::module_& module) {
+void bind_linalg(nb::module_& core) {
   const auto both = [](const linalg::Solution& solution) {
     return std::vector{solution.value, solution.singular};
   };
-  module.def("_matmul", linalg::matmul, Released())
+  core.def("_matmul", linalg::matmul, Released())
       .def("_solve", linalg::solve, Released())
       .def("_inverse", linalg::inverse, Released())
       .def("_det", linalg::det, Released())
@@ -226,9 +226,9 @@ void bind_linalg(nb::module_& module) {
 
 } // namespace
 
-void bind_tensor(nb::module_& module, nb::class_<Tensor>& tensor) {
-  module.def("asarray", as_tensor, "array"_a,
-             "The array as a tensor, without a copy if it has __dlpack__.");
+void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor) {
+  core.def("asarray", as_tensor, "array"_a,
+           "The array as a tensor, without a copy if it has __dlpack__.");
   tensor.def_prop_ro("shape", [](const Tensor& self) { return as_tuple(self.shape()); })
       .def_prop_ro("strides", [](const Tensor& self) { return as_tuple(self.strides()); })
       .def_prop_ro("rank", &Tensor::rank)
@@ -269,10 +269,10 @@ void bind_tensor(nb::module_& module, nb::class_<Tensor>& tensor) {
             return without_gil([&, given = as_tensor(source)] { return self.copy_from(given); });
           },
           "source"_a);
-  bind_creation(module, tensor);
+  bind_creation(core, tensor);
   bind_views(tensor);
   bind_reductions(tensor);
-  bind_linalg(module);
+  bind_linalg(core);
 }
 
 } // namespace torsor::detail::python
