@@ -231,7 +231,7 @@ private:
 
   const EvalJob& given_;
   Evaluation& result_;
-  io::BoxTable tables_[2];
+  std::array<io::BoxTable, 2> tables_;
   Numbering frames_, classes_;
   std::vector<Index> roles_; ///< what class_of gives for each of classes_
   std::vector<std::string> chosen_;

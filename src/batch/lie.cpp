@@ -86,6 +86,7 @@ public:
 
   std::vector<std::string> conclude() override {
     std::vector<std::string> values;
+    values.reserve(totals_.size());
     for (const std::vector<double>& total : totals_) {
       values.push_back(workspace_.dtype() == float32
                            ? packed(std::vector<float>(total.begin(), total.end()))

@@ -186,7 +186,7 @@ Progress run(const Communicator& communicator, const Options& options,
     job = make_job(*workspace);
   });
   const std::string signature = workspace->signature(*job);
-  const std::string deal = text(job->units, ' ', workspace->working_memory(), ' ', job->settings);
+  std::string deal = text(job->units, ' ', workspace->working_memory(), ' ', job->settings);
   const std::string roots = ranks.from_root([&] { return deal; });
   ranks.together([&] {
     if (deal != roots) {

@@ -13,7 +13,7 @@ public:
   Index farthest(Index first) const override {
     const auto fits = [&](Index last) { return work({first, last}) <= chunk_boxes_; };
     const auto ends = std::views::iota(first + 2, units + 1);
-    return first + 1 + (std::ranges::partition_point(ends, fits) - ends.begin());
+    return first + 1 + static_cast<Index>(std::ranges::partition_point(ends, fits) - ends.begin());
   }
 
 protected:

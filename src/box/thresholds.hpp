@@ -3,12 +3,13 @@
 #include <torsor/core/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace torsor::detail {
 
 inline void require_threshold(const char* call, const char* name, double threshold) {
-  if (!(threshold >= 0 && threshold <= 1)) {
+  if (std::isnan(threshold) || threshold < 0 || threshold > 1) {
     fail(call, ": ", name, " must lie in [0, 1], but is ", threshold);
   }
 }

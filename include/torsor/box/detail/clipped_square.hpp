@@ -53,10 +53,10 @@ public:
   TORSOR_FUNCTION PlaneMoments<S> moments() const {
     PlaneMoments<S> total{};
     TORSOR_UNROLL_ON_GPU
-    for (int i = 0; i < 10; ++i) {
-      const S twice_area = cross(sides_[i].from, sides_[i].to - sides_[i].from);
+    for (const Side& side : sides_) {
+      const S twice_area = cross(side.from, side.to - side.from);
       total.area = total.area + twice_area;
-      total.first += twice_area * (sides_[i].from + sides_[i].to);
+      total.first += twice_area * (side.from + side.to);
     }
     return {S(0.5) * total.area, S(1.0 / 6) * total.first};
   }

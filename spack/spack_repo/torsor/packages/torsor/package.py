@@ -5,7 +5,6 @@ from spack.package import (
     cache_extra_test_sources,
     conflicts,
     depends_on,
-    get_cmake_prefix_path,
     join_path,
     license,
     run_after,
@@ -84,8 +83,7 @@ class Torsor(CMakePackage, CudaPackage):
         with working_dir("examples-build", create=True):
             cmake(
                 join_path(self.test_suite.current_test_cache_dir, "examples"),
-                self.define("Torsor_ROOT", self.prefix),
-                self.define("CMAKE_PREFIX_PATH", get_cmake_prefix_path(self)),
+                self.define("CMAKE_PREFIX_PATH", [spec.prefix for spec in self.spec.traverse()]),
                 self.define("CMAKE_BUILD_TYPE", "Release"),
                 *self.compiler_args(),
             )
