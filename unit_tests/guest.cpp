@@ -47,7 +47,8 @@ class Workload {
 public:
   Workload(const Space& exec, int frames)
       : exec_(exec), views_(upload<Space, double>(RandomBoxes(1).boxes(4 * frames, 1))),
-        iou_(poisoned<Space, double>(4 * frames, 4 * frames)), boxes_(from_view(views_, exec)),
+        iou_(poisoned<Space, double>(std::int64_t{4} * frames, 4 * frames)),
+        boxes_(from_view(views_, exec)),
         frames_(boxes_, Tensor::arange(0, 4 * frames + 1, 4, int64, exec)) {}
 
   std::vector<Tensor> on_frames() const {
@@ -102,8 +103,11 @@ TEST(Guest, LabelsItsWorkKeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
   EXPECT_GT(std::ranges::count(cold, "torsor::core::pool", &Event::label), 10);
   EXPECT_GT(std::ranges::count(warm, "launch", &Event::kind), 50);
   for (const Event& event : warm) {
-    EXPECT_NE(event.kind, "allocation") << event.label;
-    EXPECT_EQ(event.instance, tools::device_id(exec)) << event.kind << ' ' << event.label;
+    if (event.kind == "allocation") { // Kokkos's own, for a team launch
+      EXPECT_THAT(event.label, testing::EndsWith("::TeamScratchMemory"));
+    } else {
+      EXPECT_EQ(event.instance, tools::device_id(exec)) << event.kind << ' ' << event.label;
+    }
   }
 }
 

@@ -138,7 +138,7 @@ private:
     for (const std::string& name : given_.classes) {
       roles_[known(name)] = 0;
     }
-    if (const auto placeholder = classes_.find(std::string(io::placeholder_class))) {
+    if (const auto placeholder = classes_.find(io::placeholder_class)) {
       roles_[*placeholder] = unscored;
     }
     for (const std::string& name : given_.ignored_classes) {

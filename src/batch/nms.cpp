@@ -60,7 +60,7 @@ private:
 
     const Numbering frames(Field::frame, {&table});
     const Numbering classes(Field::class_name, {&table});
-    const std::optional<Index> placeholder = classes.find(std::string(io::placeholder_class));
+    const std::optional<Index> placeholder = classes.find(io::placeholder_class);
     std::vector<Scenes::Member> members;
     members.reserve(boxes_->rows());
     for (Index row = 0; row < boxes_->rows(); ++row) {

@@ -43,8 +43,8 @@ struct ListPairs {
     if (counting ? Kokkos::atomic_load(in_long_lists) <= budget : known > short_list) {
       finder(query, store);
     }
-    while (count < known) {
-      store(memo.own, memo.others[count]);
+    for (Index i = count; i < known; ++i) {
+      store(memo.own, memo.others[i]);
     }
     if (counting) {
       offsets[query] = count;
@@ -83,7 +83,7 @@ find_candidates(const ExecutionSpace& exec, const PreparedBoxes<ExecutionSpace, 
   if (count > budget) {
     return std::nullopt;
   }
-  const Candidates<ExecutionSpace, T> found{{exec, count}, {exec, count}, {exec, count}};
+  Candidates<ExecutionSpace, T> found{{exec, count}, {exec, count}, {exec, count}};
   if (count > 0) {
     list.pairs = found.pairs.data();
     for_each_uneven_index("torsor::box::list_pairs", exec, queries, list);

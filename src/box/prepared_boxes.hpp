@@ -19,7 +19,7 @@ struct Bounds {
     const auto along = [&](int k) TORSOR_INLINE {
       return (a.low[k] > b.high[k]) | (b.low[k] > a.high[k]);
     };
-    return along(0) | along(1) | along(2);
+    return along(0) | along(1) | along(2); // NOLINT(*-bitwise-instead-of-logical): or lanes
   }
 };
 

@@ -93,7 +93,7 @@ auto PairSearch<ExecutionSpace, T>::some(const ExecutionSpace& exec, const Boxes
                     min_iou,
                     offsets.data()};
   for_each_index("torsor::box::count_kept", exec, offsets.size(), keep);
-  const Items items(exec, counts_to_offsets(exec, offsets.data(), offsets.size()));
+  Items items(exec, counts_to_offsets(exec, offsets.data(), offsets.size()));
   keep.items = items.data();
   for_each_index("torsor::box::keep_pairs", exec, offsets.size(), keep);
   return items;

@@ -73,6 +73,9 @@ void for_each_slab(const std::vector<RowTensor>& arguments, const Dims& leading,
 /// Sums a gradient over the axes along which its input was broadcast.
 inline Tensor summed_to(const Dims& leading, const RowTensor& gradient) {
   const Dims whole = gradient.leading();
+  if (whole == leading) {
+    return gradient.tensor;
+  }
   const Dims padded = Dims::filled(whole.size() - leading.size(), 1) + leading;
   Dims axes;
   for (int axis = 0; axis < whole.size(); ++axis) {

@@ -47,6 +47,18 @@ void run_lie(Group group, Op op, const std::vector<RowTensor>& arguments, const 
   if (element_count(leading) == 0) {
     return;
   }
+  const auto is_list = [](const RowTensor& rows) {
+    return rows.tensor.rank() == rows.row_rank + 1;
+  };
+  if (std::ranges::all_of(arguments, is_list)) { // the usual case, which needs no views
+    return visit_real(arguments.back().tensor, [&]<class Exec, class T>(const Exec& exec, T) {
+      LieArgument<T> lowered[Signature::most_inputs + Signature::most_outputs];
+      std::ranges::transform(arguments, lowered, [](const RowTensor& rows) {
+        return LieArgument<T>{lower<T>(rows.tensor)};
+      });
+      LieBatch<Exec, T>::run(exec, group, op, {lowered, arguments.size()});
+    });
+  }
   for_each_slab(arguments, leading, 2, [&](const std::vector<Tensor>& views) {
     visit_real(views.back(), [&]<class Exec, class T>(const Exec& exec, T) {
       std::vector<LieArgument<T>> lowered(views.size());
@@ -88,6 +100,7 @@ std::vector<Tensor> apply(Group group, Op op, const std::vector<Tensor>& inputs,
     return {identity(group, {}, float64)};
   }
   std::vector<RowTensor> arguments;
+  arguments.reserve(row.inputs + row.outputs);
   std::vector<const Tensor*> tensors;
   Dims leading;
   for (int i = 0; i < row.inputs; ++i) {

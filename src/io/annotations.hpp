@@ -20,7 +20,7 @@ inline constexpr std::array all_fields{Field::frame, Field::class_name, Field::s
 const std::vector<std::string>& names_of(Field field);
 
 /// The class of KITTI's rows that hold no box.
-inline constexpr std::string_view placeholder_class = "DontCare";
+inline constexpr const char* placeholder_class = "DontCare";
 
 /// One field of every row, in memory.
 class Annotation {

@@ -33,7 +33,7 @@ void never_shut_down_hdf5();
 
 /// `dataset` may be empty or a group, if that holds one dataset or one named `boxes`. Fields are
 /// the datasets beside it.
-BoxTable open_hdf5(const std::filesystem::path& file, const std::string& dataset,
+BoxTable open_hdf5(const std::filesystem::path& path, const std::string& dataset,
                    const Request& request);
 
 /// Creates a file that is whole except for its datasets' values, and returns where those belong.

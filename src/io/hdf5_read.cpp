@@ -42,9 +42,10 @@ std::string listed(std::vector<std::string> names) {
 std::optional<std::string> named(const std::vector<std::string>& paths, const fs::path& group,
                                  const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    for (const fs::path path : paths) {
-      if (path.parent_path() / "" == group / "" && plain_name(path.filename()) == name) {
-        return path;
+    for (const std::string& candidate : paths) {
+      if (const fs::path path = candidate;
+          path.parent_path() / "" == group / "" && plain_name(path.filename()) == name) {
+        return candidate;
       }
     }
   }
@@ -197,7 +198,8 @@ private:
     std::vector<Value> values(block * width);
     for (Index row = 0; row < rows; ++row) {
       if (row % block == 0) {
-        read_along(shape[0] == rows ? 0 : 1, row, std::min(block, rows - row), type, values.data());
+        read_along(shape[0] == rows ? 0 : 1, row, std::min(block, rows - row), type,
+                   static_cast<void*>(values.data()));
       }
       if (const char* const problem = append(&values[row % block * width])) {
         fail(name, ", row ", row, ": the value ", problem);

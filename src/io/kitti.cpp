@@ -47,7 +47,7 @@ void KittiReader::read(Records& records, const std::string& frame) {
                       "more with a score, with the class in column ", type + 1, ", but found ",
                       row->fields.size(), " fields");
     }
-    const bool is_box = strcasecmp(row->fields[type].c_str(), placeholder_class.data()) != 0;
+    const bool is_box = strcasecmp(row->fields[type].c_str(), placeholder_class) != 0;
     double values[7] = {};
     for (std::size_t i = 0; is_box && i < std::size(values); ++i) {
       values[i] = records.number(type + type_to_height + i);

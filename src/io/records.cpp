@@ -82,7 +82,8 @@ Records::Records(std::string source, std::istream& text)
       row_ = std::move(record);
       break;
     }
-    if ((length += line_.size() + 1) > longest_preamble) {
+    length += line_.size() + 1;
+    if (length > longest_preamble) {
       fail_at(*record, "no row of numbers in the first ", longest_preamble, " bytes of text");
     }
     preamble_.push_back(std::move(*record));

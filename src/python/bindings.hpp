@@ -26,6 +26,10 @@ Dims as_dims(nb::handle object);
 
 nb::tuple as_tuple(const Dims& dims);
 
+/// From and to capsules, for torsor.torch. It works on PyTorch's current stream, so it never waits.
+Tensor borrow(nb::handle capsule, std::optional<std::uintptr_t> stream);
+nb::object lend(const Tensor& tensor);
+
 /// Every kernel runs in one of these.
 template <class Call>
 auto without_gil(const Call& call) {

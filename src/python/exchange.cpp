@@ -131,24 +131,26 @@ Tensor as_tensor(nb::handle object) {
   return from_producer(array);
 }
 
+Tensor borrow(nb::handle capsule, std::optional<std::uintptr_t> stream) {
+  if (!stream) {
+    return from_capsule(capsule);
+  }
+  const Executor queue = executor_on_stream(*stream);
+  return from_dlpack_in_order(taken_from<DLManagedTensor>(capsule), queue);
+}
+
+nb::object lend(const Tensor& tensor) {
+  return in_capsule(to_legacy_dlpack_in_order(tensor));
+}
+
 void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor) {
   core.def("from_dlpack", from_producer, "array"_a, "A tensor over the array's memory.");
   tensor.def("__dlpack_device__", dlpack_device)
       .def("__dlpack__", to_capsule, nb::kw_only(), "stream"_a = nb::none(),
            "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none())
       .def("__array__", to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none());
-
-  // For torsor.torch, which works on PyTorch's current stream and so never waits.
-  core.def(
-      "_borrow",
-      [](nb::handle capsule, std::optional<std::uintptr_t> stream) {
-        const Executor queue = stream ? executor_on_stream(*stream) : Executor();
-        return stream ? from_dlpack_in_order(taken_from<DLManagedTensor>(capsule), queue)
-                      : from_capsule(capsule);
-      },
-      "capsule"_a, "stream"_a.none());
-  core.def("_lend",
-           [](const Tensor& result) { return in_capsule(to_legacy_dlpack_in_order(result)); });
+  core.def("_borrow", borrow, "capsule"_a, "stream"_a.none());
+  core.def("_lend", lend);
 }
 
 } // namespace torsor::detail::python

@@ -53,6 +53,12 @@ auto matching(Call call) {
   };
 }
 
+std::vector<Tensor> apply_lie(std::uint8_t group, std::uint8_t op,
+                              const std::vector<Tensor>& inputs, bool padded) {
+  return lie::apply(Group{group}, Op{op}, inputs,
+                    padded ? lie::GradientForm::padded : lie::GradientForm::tangent);
+}
+
 void bind_lie(nb::module_& core) {
   nb::list ops;
   for (const Op op : all_ops) {
@@ -61,13 +67,25 @@ void bind_lie(nb::module_& core) {
                               row.names(row.inputs, row.inputs + row.outputs)));
   }
   core.attr("_lie_ops") = ops;
+  core.def("_lie", apply_lie, Released());
+  // In one call, since a thousand poses take less time than a few Python objects do.
   core.def(
-      "_lie",
-      [](std::uint8_t group, std::uint8_t op, const std::vector<Tensor>& inputs, bool padded) {
-        return lie::apply(Group{group}, Op{op}, inputs,
-                          padded ? lie::GradientForm::padded : lie::GradientForm::tangent);
+      "_lie_on_capsules",
+      [](std::uint8_t group, std::uint8_t op, const nb::iterable& capsules,
+         std::optional<std::uintptr_t> stream, bool padded) {
+        std::vector<Tensor> inputs;
+        inputs.reserve(Signature::most_inputs);
+        for (const nb::handle capsule : capsules) {
+          inputs.push_back(borrow(capsule, stream));
+        }
+        nb::list outputs;
+        for (const Tensor& output :
+             without_gil([&] { return apply_lie(group, op, inputs, padded); })) {
+          outputs.append(lend(output));
+        }
+        return outputs;
       },
-      Released());
+      "group"_a, "op"_a, "capsules"_a, "stream"_a.none(), "padded"_a);
   core.def("_lie_group", [](std::string_view name) { return static_cast<int>(parse_group(name)); });
   core.def(
       "_lie_identity",

@@ -69,7 +69,11 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
   }
   const Executor where(kind == kDLCUDA ? Device::cuda(given.device.device_id) : Device::cpu());
   const Dims shape(std::span(given.shape, given.ndim));
-  const Dims strides(std::span(given.strides, given.strides != nullptr ? given.ndim : 0));
+  Dims strides(std::span(given.strides, given.strides != nullptr ? given.ndim : 0));
+  for (std::int64_t& stride : strides) { // CuPy divides a negative count of bytes as if unsigned
+    stride = static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * dtype->size()) /
+             dtype->size();
+  }
   void* const data = static_cast<std::byte*>(given.data) + given.byte_offset;
   return read_only ? Tensor::wrap(static_cast<const void*>(data), *dtype, shape, strides, where,
                                   std::move(owner))
@@ -102,6 +106,9 @@ Tensor detail::from_dlpack_in_order(DLManagedTensor* managed, const Executor& qu
   auto storage = std::make_shared<Storage>(queue);
   storage->owner = owned(managed);
   const Tensor view = imported(managed->dl_tensor, false, nullptr);
+  if (view.device() != queue.device()) {
+    fail("the devices ", queue.device(), " and ", view.device(), " differ");
+  }
   if (view.size() > 0) {
     std::tie(storage->begin, storage->end) = byte_range(view);
   }

@@ -306,7 +306,7 @@ TYPED_TEST(BoxSearch, MatchingIsTheGreedyResult) {
       if (!choices.empty()) {
         const int j = std::get<2>(std::ranges::min(choices));
         taken[j] = true;
-        expected(k, i) = ignored[j] != 0 ? box::set_aside : j;
+        expected(k, i) = static_cast<double>(ignored[j] != 0 ? box::set_aside : j);
       }
     }
   }

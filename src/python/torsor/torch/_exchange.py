@@ -8,10 +8,18 @@ _from_capsule = torch._C._from_dlpack
 _current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
 
 
-def borrow(tensor: torch.Tensor) -> _core.Tensor:
+LIE_OPS = {name: number for number, (name, _, _) in enumerate(_core._lie_ops)}
+
+
+def _stream_of(tensor: torch.Tensor) -> int | None:
     if not isinstance(tensor, torch.Tensor):
         raise TypeError(f"expected a torch.Tensor, but got {type(tensor).__name__}")
-    stream = _current_stream(tensor.get_device()) if tensor.is_cuda and _current_stream else None
+    device = tensor.get_device()
+    return _current_stream(device) if device >= 0 and _current_stream else None
+
+
+def borrow(tensor: torch.Tensor) -> _core.Tensor:
+    stream = _stream_of(tensor)
     return _core._borrow(to_dlpack(tensor), stream)
 
 
@@ -19,10 +27,9 @@ def lend(tensor: _core.Tensor) -> torch.Tensor:
     return _from_capsule(_core._lend(tensor))
 
 
-LIE_OPS = {name: number for number, (name, _, _) in enumerate(_core._lie_ops)}
-
-
 def apply_lie(
     group: int, op: str, *inputs: torch.Tensor, padded: bool = False
 ) -> list[torch.Tensor]:
-    return list(map(lend, _core._lie(group, LIE_OPS[op], list(map(borrow, inputs)), padded)))
+    stream = _stream_of(inputs[0])
+    capsules = _core._lie_on_capsules(group, LIE_OPS[op], map(to_dlpack, inputs), stream, padded)
+    return [*map(_from_capsule, capsules)]
