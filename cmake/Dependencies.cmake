@@ -6,6 +6,12 @@ if(NOT TARGET Kokkos::kokkos)
     message(FATAL_ERROR "Torsor needs Kokkos 4.7 or newer, and ${Kokkos_DIR} has ${Kokkos_VERSION}")
   endif()
 endif()
+# CMake leaves a folder inside the source tree out of an installed binary's search path.
+set(torsor_install_rpath ${CMAKE_INSTALL_RPATH})
+get_target_property(kokkos_is_imported Kokkos::kokkoscore IMPORTED)
+if(kokkos_is_imported)
+  list(APPEND torsor_install_rpath "$<TARGET_FILE_DIR:Kokkos::kokkoscore>")
+endif()
 
 set(TORSOR_HAS_HDF5 OFF)
 set(TORSOR_HAS_MPI OFF)

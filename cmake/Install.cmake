@@ -9,7 +9,7 @@ foreach(part headers torsor batch program)
   if(TARGET Torsor::${part})
     get_target_property(target Torsor::${part} ALIASED_TARGET)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${part} INSTALL_RPATH_USE_LINK_PATH ON
-      INSTALL_RPATH "$ORIGIN/${from_program_to_libraries};${CMAKE_INSTALL_RPATH}")
+      INSTALL_RPATH "$ORIGIN/${from_program_to_libraries};${torsor_install_rpath}")
     install(TARGETS ${target} EXPORT Torsor-${part} FILE_SET HEADERS)
     install(EXPORT Torsor-${part} NAMESPACE Torsor:: DESTINATION "${package_folder}")
   endif()

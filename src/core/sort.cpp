@@ -4,6 +4,12 @@
 #include "core/pool.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <cuda/version>
+// CUDA 13.0's merge sort races with itself when its launches overlap (NVIDIA/cccl pull 5456).
+#if CCCL_VERSION < 3000003
+#undef _CCCL_HAS_PDL
+#define _CCCL_HAS_PDL 0
+#endif
 #include <cub/device/device_merge_sort.cuh>
 #endif
 

@@ -12,7 +12,8 @@ target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack)
 # The package can be imported from the build folder.
 set(package "${PROJECT_BINARY_DIR}/python/torsor")
 set_target_properties(torsor_python PROPERTIES OUTPUT_NAME _core
-  LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH_USE_LINK_PATH ON)
+  LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH_USE_LINK_PATH ON
+  INSTALL_RPATH "${torsor_install_rpath}")
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/torsor"
   torsor/*.py torsor/*.pyi torsor/py.typed)
 foreach(file IN LISTS files)
