@@ -7,6 +7,7 @@
 #include <cuda/version>
 // CUDA 13.0's merge sort races with itself when its launches overlap (NVIDIA/cccl pull 5456).
 #if CCCL_VERSION < 3000003
+#include <cuda/std/__cccl/cuda_capabilities.h>
 #undef _CCCL_HAS_PDL
 #define _CCCL_HAS_PDL 0
 #endif
