@@ -83,7 +83,8 @@ TEST(IoCsv, ErrorsNameTheLineAndTheCause) {
        "1\0,\0"s,
        "is not UTF-8 text"},
       {"1,2,3,4,5,6,7\n1,2,3,4,5,6,\"7\n", "line 2: a quote is not closed"},
-      {detail::join(std::vector<std::string>(70000, "title"), "\n"), "no row of numbers in the first 262144"},
+      {detail::join(std::vector<std::string>(70000, "title"), "\n"),
+       "no row of numbers in the first 262144"},
       {std::string(70000, '1'), "line 1: longer than 65536 bytes"}};
   for (const auto& file : files) {
     EXPECT_THAT(error_of([&] { boxes_in(file.first); }), HasSubstr(file.second));
