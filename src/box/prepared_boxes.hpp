@@ -15,12 +15,14 @@ template <class S>
 struct Bounds {
   Vec3<S> low, high;
 
+  // NOLINTBEGIN(*-bitwise-instead-of-logical): S may be lanes
   TORSOR_FUNCTION friend auto apart(const Bounds& a, const Bounds& b) {
     const auto along = [&](int k) TORSOR_INLINE {
       return (a.low[k] > b.high[k]) | (b.low[k] > a.high[k]);
     };
-    return along(0) | along(1) | along(2); // NOLINT(*-bitwise-instead-of-logical): or lanes
+    return along(0) | along(1) | along(2);
   }
+  // NOLINTEND(*-bitwise-instead-of-logical)
 };
 
 /// From the six limits in turn, the low ones first.
