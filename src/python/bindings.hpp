@@ -38,6 +38,7 @@ auto without_gil(const Call& call) {
 }
 
 void start_kokkos();
+void stop_threads_before_forks();
 Executor executor_on_stream(std::uintptr_t stream);
 std::uintptr_t default_stream();
 void fence_all();

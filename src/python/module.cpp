@@ -98,6 +98,7 @@ NB_MODULE(_core, core) { // NOLINT(performance-unnecessary-value-param)
   nb::set_leak_warnings(false); // tensors may outlive the module
   nb::register_exception_translator(translate);
   start_kokkos();
+  stop_threads_before_forks();
 
   core.attr("__version__") = TORSOR_VERSION_STRING;
   core.def("release_memory", torsor::release_memory);

@@ -21,6 +21,14 @@ void start_kokkos() {
   }
 }
 
+void stop_threads_before_forks() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // With GNU's OpenMP a child would wait for ever for threads that only its parent has.
+  nb::module_::import_("os").attr("register_at_fork")(
+      "before"_a = nb::cpp_function([] { omp_pause_resource_all(omp_pause_soft); }));
+#endif
+}
+
 void fence_all() {
   if (Kokkos::is_initialized()) {
     Kokkos::fence("torsor::python::release");

@@ -144,7 +144,7 @@ void bind_views(nb::class_<Tensor>& tensor) {
              std::optional<std::int64_t> stop,
              std::int64_t step) { return self.slice(axis, {start, stop, step}); },
           "axis"_a, "start"_a = nb::none(), "stop"_a = nb::none(), "step"_a = 1)
-      .def("transpose", &Tensor::transpose, "first"_a, "second"_a)
+      .def("transpose", &Tensor::transpose, "first"_a = -2, "second"_a = -1)
       .def_prop_ro("T", &Tensor::T)
       .def(
           "as_strided",
@@ -177,10 +177,13 @@ void bind_reductions(nb::class_<Tensor>& tensor) {
                             {"norm", &Tensor::norm}}) {
     tensor.def(
         entry.first,
-        [method = entry.second](const Tensor& self, nb::handle axis, bool keepdims) {
+        [method = entry.second](const Tensor& self, nb::handle axis, bool keepdims,
+                                std::nullptr_t /*dtype*/, std::nullptr_t /*out*/) {
           return without_gil([&, axes = as_axes(axis)] { return (self.*method)(axes, keepdims); });
         },
-        "axis"_a = nb::none(), "keepdims"_a = false);
+        "axis"_a = nb::none(), "keepdims"_a = false,
+        nb::kw_only(), // as numpy.mean(tensor) calls it
+        "dtype"_a = nb::none(), "out"_a = nb::none());
   }
   tensor.def("argmin", &Tensor::argmin, "axis"_a = nb::none(), "keepdims"_a = false, Released())
       .def("argmax", &Tensor::argmax, "axis"_a = nb::none(), "keepdims"_a = false, Released())

@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -72,6 +73,19 @@ def test_other_threads_run_while_a_kernel_does():
     finally:
         sys.setswitchinterval(interval)
     assert results[0].iou[5, 5] == 1
+
+
+def total_volume(boxes):
+    return torsor.box.overlap(boxes, boxes).volume.sum().item()
+
+
+@pytest.mark.skipif(torsor.default_device() != "cpu", reason="CUDA does not survive a fork")
+def test_a_forked_worker_computes_as_its_parent_does():
+    boxes = np.tile([0, 0, 0, 1, 1, 2, 0.0], (100, 1))
+    assert total_volume(boxes) == 20000
+    with multiprocessing.get_context("fork").Pool(1) as workers:
+        assert workers.apply_async(total_volume, [boxes]).get(timeout=60) == 20000
+    assert total_volume(boxes) == 20000
 
 
 def test_jax(device):

@@ -50,6 +50,23 @@ def test_overlaps_agree_with_rational_arithmetic(device, dtype, tolerance):
         assert_allclose([volume[i, j].item(), iou[i, j].item()], exact, rtol=0, atol=tolerance)
 
 
+def test_lists_follow_the_arrays_beside_them(device):
+    cube, shifted = [0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]
+    assert box.overlap([cube], [shifted]).volume.tolist() == [[4]]
+    assert lie.exp("SO3", [0, 0, 0]).dtype == "float64"
+
+    boxes = Tensor([cube, shifted], "float32", device)
+    assert box.overlap([cube], boxes).volume.tolist() == [[8, 4]]
+    assert box.overlap_sparse([cube], boxes).volume.tolist() == [8, 4]
+    assert box.nms(boxes, [1, 2], 0.1).tolist() == [1]
+    assert box.overlap_paired_backward(1, None, cube, boxes[1]).b[0].item() == pytest.approx(-4)
+    assert box.match(box.Truth([cube]), box.Detections(boxes, [1, 2]), [0.5]).tolist() == [[0, -1]]
+    moved = lie.act("SE3", [1, 0, 0, 0, 0, 0, 1], boxes[:, :3])
+    assert (moved.dtype, moved.device, moved[:, 0].tolist()) == ("float32", device, [1, 2])
+    with pytest.raises(TypeError, match="float32 or float64, but got int64"):
+        box.volume(np.array([cube]))
+
+
 def test_every_box_op():
     boxes = np.array([[0, 0, 0, 2, 2, 2, 0], [0, 0, 0, 2, 2, 1, 0], [0, 0, 0, 1, 1, 1, 0.0]])
     scores = np.array([1.0, 2, 3])

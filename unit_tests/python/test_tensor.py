@@ -1,4 +1,6 @@
 import ast
+import copy
+import pickle
 import operator
 from pathlib import Path
 
@@ -92,6 +94,18 @@ def test_methods_and_protocols(device):
     assert linalg.try_inverse(torsor.zeros((2, 2), device=device))[1]
 
 
+def test_a_tensor_serves_where_python_and_numpy_expect_an_array(device):
+    array = np.arange(6).reshape(2, 3)
+    t = Tensor(array, device=device)
+    for twin in (copy.copy(t.T), copy.deepcopy(t.T), pickle.loads(pickle.dumps(t.T)), +t.T):
+        assert (twin.device, twin.transpose().tolist()) == (device, array.tolist())
+        assert twin.data() != t.data()
+    assert 5 in t and 6 not in t and f"{t.mean():.2f} {t[0]}" == "2.50 [0 1 2]"
+    assert "abc"[t[0, 1]] == "b" and array[t[0, 1:2]].shape == (1, 3)
+    for reduce in (np.sum, np.mean, np.prod, np.min, np.max, np.all, np.any, np.argmax):
+        assert reduce(t, axis=1).tolist() == reduce(array, axis=1).tolist()
+
+
 @pytest.mark.parametrize(
     ("error", "message", "call"),
     [
@@ -102,6 +116,8 @@ def test_methods_and_protocols(device):
         (TypeError, "need bool", lambda t: t & t),
         (TypeError, "unknown dtype 'float16'", lambda t: t.to(np.float16)),
         (TypeError, "unknown dtype", lambda t: t + "a"),
+        (TypeError, "16-bit floats", lambda t: torsor.asarray(np.ones(3, np.float16))),
+        (TypeError, "is an index", lambda t: range(t)),
         (OverflowError, "300", lambda t: t + 300),
         (ValueError, "do not broadcast", lambda t: t + t[:2]),
         (ValueError, "size 1", bool),

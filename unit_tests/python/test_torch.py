@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 import torsor
@@ -48,6 +50,10 @@ def test_lie_gradients_are_those_of_the_stored_values(uniform, group):
         op = getattr(ops.lie, name)
         assert gradcheck(lambda *tensors, op=op: op(group, *tensors), *given), name
         assert getattr(torsor.lie, name)(group, *given).allclose(op(group, *given))
+        assert pickle.loads(pickle.dumps(op)) is op
+    assert torch.allclose(
+        ops.lie.interpolate(group, x, y, 1), ops.lie.mul(group, x, ops.lie.relative(group, x, y))
+    )
 
 
 def test_lietorchs_back_end_has_its_names_and_padded_gradients(uniform):

@@ -1,10 +1,12 @@
 """The part of Python's protocols that the C++ tensor has no word for."""
 
+import operator
 from collections.abc import Callable
 from numbers import Number
 from typing import Any
 
 from torsor import _core, linalg
+from torsor._arguments import floating
 from torsor._core import Tensor
 
 Binary = Callable[[Any, Any], Any]
@@ -12,13 +14,8 @@ Binary = Callable[[Any, Any], Any]
 
 def _true_divide(a: Any, b: Any) -> Tensor:
     """Integers give float64 here, though `div` truncates."""
-    a, b = (x if isinstance(x, Number) else _real(x) for x in (a, b))
+    a, b = (x if isinstance(x, Number) else floating(x) for x in (a, b))
     return _core.div(a, b)
-
-
-def _real(array: Any) -> Tensor:
-    tensor = _core.asarray(array)
-    return tensor if tensor.dtype.startswith("float") else tensor.to("float64")
 
 
 def _on_masks(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -51,6 +48,13 @@ def _length(self: Tensor) -> int:
     return self.shape[0]
 
 
+def _index(self: Tensor) -> int:
+    """Only at rank 0, or NumPy would take a list of one index for that index."""
+    if self.rank > 0 or self.dtype == "bool":
+        raise TypeError("only an integer tensor of rank 0 is an index")
+    return operator.index(self.item())
+
+
 def install() -> None:
     methods: dict[str, Any] = {
         "__truediv__": _true_divide,
@@ -59,14 +63,19 @@ def install() -> None:
         "__matmul__": linalg.matmul,
         "__rmatmul__": lambda self, other: linalg.matmul(other, self),
         "__neg__": Tensor.neg,
+        "__pos__": Tensor.clone,
         "__abs__": Tensor.abs,
         "__invert__": _on_masks(Tensor.logical_not),
         "__len__": _length,
         "__iter__": lambda self: (self[i] for i in range(len(self))),
+        "__contains__": lambda self, value: bool(self.eq(value).any()),
+        "__index__": _index,
         "__bool__": lambda self: bool(self.item()),
         "__int__": lambda self: int(self.item()),
         "__float__": lambda self: float(self.item()),
         "__repr__": lambda self: f"Tensor(\n{self}, dtype={self.dtype!r}, device={self.device!r})",
+        "__format__": lambda self, spec: format(self.item(), spec) if spec else str(self),
+        "__reduce__": lambda self: (Tensor, (self.__array__(), None, self.device)),
         "__hash__": None,
         "__array_priority__": 1000,  # so that NumPy leaves `array + tensor` to the tensor
         "item": lambda self: self.__array__().item(),

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from torsor import _core
+from torsor._arguments import real, reals
 from torsor._core import Tensor, asarray
 
 Over = Literal["union", "a", "b"]
@@ -68,23 +69,33 @@ def _optional(array: Any) -> Tensor | None:
     return None if array is None else asarray(array)
 
 
-def _list(boxes: Any) -> tuple[Tensor, Tensor | None]:
-    boxes, offsets = boxes if isinstance(boxes, Ragged) else (boxes, None)
-    return asarray(boxes), _optional(offsets)
+def _rows(boxes: Any) -> Any:
+    return boxes.boxes if isinstance(boxes, Ragged) else boxes
+
+
+def _list(boxes: Any, *others: Any) -> tuple[Tensor, Tensor | None]:
+    offsets = boxes.offsets if isinstance(boxes, Ragged) else None
+    return real(_rows(boxes), *map(_rows, others)), _optional(offsets)
+
+
+def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any) -> Gradients:
+    a, b = reals(a, b)
+    by_volume, by_iou = (None if g is None else real(g, a) for g in grad)
+    return Gradients(*_core._overlap_backward(paired, (by_volume, by_iou), a, b))
 
 
 def overlap(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """(..., N) boxes against (..., M) give (..., N, M)."""
-    return Overlap(*_core._overlap(False, asarray(a), asarray(b), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap(False, real(a, b), real(b, a), *_measure(over, birds_eye)))
 
 
 def overlap_paired(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
-    return Overlap(*_core._overlap(True, asarray(a), asarray(b), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap(True, real(a, b), real(b, a), *_measure(over, birds_eye)))
 
 
 def overlap_ragged(a: Ragged, b: Ragged, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """Each segment's matrix, flat, one after the other."""
-    return Overlap(*_core._overlap_ragged(_list(a), _list(b), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap_ragged(_list(a, b), _list(b, a), *_measure(over, birds_eye)))
 
 
 def overlap_sparse(
@@ -96,7 +107,7 @@ def overlap_sparse(
     max_pairs: int | None = None,
 ) -> SparseOverlap:
     """The sorted pairs above min_iou. Boxes may be Ragged."""
-    sets = [_list(a), _list(b)]
+    sets = [_list(a, b), _list(b, a)]
     return SparseOverlap(
         *_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye))
     )
@@ -118,48 +129,46 @@ def overlap_within(
 
 def overlap_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradients:
     """Either incoming gradient may be None."""
-    grad = _optional(grad_volume), _optional(grad_iou)
-    return Gradients(*_core._overlap_backward(False, grad, asarray(a), asarray(b)))
+    return _backward(False, (grad_volume, grad_iou), a, b)
 
 
 def overlap_paired_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradients:
-    grad = _optional(grad_volume), _optional(grad_iou)
-    return Gradients(*_core._overlap_backward(True, grad, asarray(a), asarray(b)))
+    return _backward(True, (grad_volume, grad_iou), a, b)
 
 
 def volume(boxes: Any) -> Tensor:
-    return _core._volume(asarray(boxes))
+    return _core._volume(real(boxes))
 
 
 def volume_backward(grad: Any, boxes: Any) -> Tensor:
-    return _core._volume_backward(asarray(grad), asarray(boxes))
+    return _core._volume_backward(*reals(grad, boxes))
 
 
 def diou_loss(a: Any, b: Any) -> Tensor:
-    return _core._diou_loss(asarray(a), asarray(b))
+    return _core._diou_loss(real(a, b), real(b, a))
 
 
 def diou_loss_backward(grad: Any, a: Any, b: Any) -> Gradients:
-    return Gradients(*_core._diou_loss_backward(asarray(grad), asarray(a), asarray(b)))
+    return Gradients(*_core._diou_loss_backward(*reals(grad, a, b)))
 
 
 def convert(boxes: Any, form: Literal["corners", "pose", "yaw"]) -> Tensor:
-    return _core._convert(asarray(boxes), _choice("form", form, ("corners", "pose", "yaw")))
+    return _core._convert(real(boxes), _choice("form", form, ("corners", "pose", "yaw")))
 
 
 def validate(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
     """The position and the fault of each invalid box."""
-    return _core._validate(asarray(boxes), _up(birds_eye))
+    return _core._validate(real(boxes), _up(birds_eye))
 
 
 def validate_backward(boxes: Any) -> list[tuple[int, str]]:
     """The same for each box that has no gradient."""
-    return _core._validate_backward(asarray(boxes))
+    return _core._validate_backward(real(boxes))
 
 
 def nms(boxes: Any, scores: Any, threshold: float, birds_eye: Up = None) -> Tensor:
     """The rows that greedy suppression keeps, best first. Boxes may be Ragged."""
-    return _core._nms(_list(boxes), asarray(scores), threshold, _up(birds_eye))
+    return _core._nms(_list(boxes, scores), real(scores, _rows(boxes)), threshold, _up(birds_eye))
 
 
 class Truth(NamedTuple):
@@ -175,9 +184,10 @@ class Detections(NamedTuple):
 
 
 def _matching(truth: Truth, found: Detections) -> tuple[Any, Any]:
+    labels, boxes = _list(truth.boxes, found.boxes), _list(found.boxes, truth.boxes)
     return (
-        (_list(truth.boxes), _optional(truth.classes), _optional(truth.ignored)),
-        (_list(found.boxes), _optional(found.classes), asarray(found.scores)),
+        (labels, _optional(truth.classes), _optional(truth.ignored)),
+        (boxes, _optional(found.classes), real(found.scores, boxes[0])),
     )
 
 

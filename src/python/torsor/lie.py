@@ -8,6 +8,7 @@ from enum import IntEnum
 from typing import Any, Protocol
 
 from torsor import _core
+from torsor._arguments import real, reals
 from torsor._core import Tensor
 
 
@@ -44,12 +45,12 @@ def identity(
 
 def validate(group: int | str, elements: Any) -> list[tuple[int, str]]:
     """The position and the fault of each invalid element."""
-    return _core._lie_validate(_number(group), _core.asarray(elements))
+    return _core._lie_validate(_number(group), real(elements))
 
 
 def _function(op: int, name: str, arguments: str, results: str) -> Any:
     def function(group: int | str, *inputs: Any, padded: bool = False) -> Any:
-        outputs = _core._lie(_number(group), op, list(map(_core.asarray, inputs)), padded)
+        outputs = _core._lie(_number(group), op, reals(*inputs), padded)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     function.__name__ = function.__qualname__ = name

@@ -37,7 +37,11 @@ class _LieOp(torch.autograd.Function):
 
 
 def _differentiable(op: str) -> Callable[..., torch.Tensor]:
-    return lambda group, *inputs: _LieOp.apply(_number(group), op, *inputs)
+    def function(group: int | str, *inputs: torch.Tensor) -> torch.Tensor:
+        return _LieOp.apply(_number(group), op, *inputs)
+
+    function.__name__ = function.__qualname__ = op  # so that a model that holds it can be pickled
+    return function
 
 
 exp = _differentiable("exp")
@@ -61,6 +65,7 @@ def relative(group: int | str, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor
 
 
 def interpolate(
-    group: int | str, x: torch.Tensor, y: torch.Tensor, t: torch.Tensor
+    group: int | str, x: torch.Tensor, y: torch.Tensor, t: torch.Tensor | float
 ) -> torch.Tensor:
-    return mul(group, x, exp(group, t[..., None] * log(group, relative(group, x, y))))
+    share = t[..., None] if isinstance(t, torch.Tensor) else t
+    return mul(group, x, exp(group, share * log(group, relative(group, x, y))))
