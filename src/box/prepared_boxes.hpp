@@ -15,14 +15,14 @@ template <class S>
 struct Bounds {
   Vec3<S> low, high;
 
-  // NOLINTBEGIN(*-bitwise-instead-of-logical): S may be lanes
   TORSOR_FUNCTION friend auto apart(const Bounds& a, const Bounds& b) {
     const auto along = [&](int k) TORSOR_INLINE {
-      return (a.low[k] > b.high[k]) | (b.low[k] > a.high[k]);
+      const auto above = a.low[k] > b.high[k];
+      const auto below = b.low[k] > a.high[k];
+      return above | below;
     };
     return along(0) | along(1) | along(2);
   }
-  // NOLINTEND(*-bitwise-instead-of-logical)
 };
 
 /// From the six limits in turn, the low ones first.
