@@ -1,4 +1,7 @@
 #include "batch/scene_job.hpp"
+#include "box/class_scores.hpp"
+
+#include <numeric>
 
 namespace torsor::detail::batch {
 namespace {
@@ -69,33 +72,7 @@ public:
   void collect(int /*dataset*/, std::string_view bytes) override { outcomes_ += bytes; }
 
   std::vector<std::string> conclude() override {
-    // Ties across frames go by the order of the file.
-    const std::span<const Index> rows = detections_->rows({0, units});
-    std::vector<std::vector<std::pair<Index, Index>>> places(chosen_.size());
-    for (Index place = 0; place < std::ssize(rows); ++place) {
-      places[class_of(found, rows[place])].emplace_back(rows[place], place);
-    }
-    std::vector<Index> label_counts(chosen_.size());
-    for (const Index row : labels_->rows({0, units})) {
-      if (!is_ignored(row)) {
-        ++label_counts[class_of(truth, row)];
-      }
-    }
-    for (Index id = 0; id < std::ssize(places); ++id) {
-      std::ranges::sort(places[id]);
-      for (Index k = 0; k < thresholds(); ++k) {
-        std::vector<double> own_scores;
-        std::vector<Index> matches;
-        for (const auto& [row, place] : places[id]) {
-          own_scores.push_back(scores()[row]);
-          matches.push_back(static_cast<std::int8_t>(outcomes_[place * thresholds() + k]));
-        }
-        box::ClassScore& score = result_.scores.emplace_back(
-            box::average_precision(own_scores, matches, label_counts[id]));
-        score.class_id = id;
-        score.threshold = given_.thresholds[k];
-      }
-    }
+    result_.scores = scores_by_class(match_table(), std::ssize(chosen_));
     return curves();
   }
 
@@ -210,6 +187,36 @@ private:
     for (const char* name : {"threshold", "score", "precision", "recall"}) {
       add({name, io::ValueType::float64, {0}, {name}}, Route::concluded);
     }
+  }
+
+  MatchTable match_table() const {
+    MatchTable table;
+    table.thresholds = given_.thresholds;
+    for (const Index row : labels_->rows({0, units})) {
+      if (!is_ignored(row)) {
+        table.label_classes.push_back(class_of(truth, row));
+      }
+    }
+    table.ignored.resize(table.label_classes.size());
+
+    // Ties across frames go by the order of the file.
+    const std::span<const Index> rows = detections_->rows({0, units});
+    std::vector<Index> places(rows.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::sort(places, {}, [&](Index place) { return rows[place]; });
+    table.detection_classes.reserve(rows.size());
+    table.scores.reserve(rows.size());
+    table.matches.reserve(outcomes_.size());
+    for (const Index place : places) {
+      table.detection_classes.push_back(class_of(found, rows[place]));
+      table.scores.push_back(scores()[rows[place]]);
+    }
+    for (Index k = 0; k < thresholds(); ++k) {
+      for (const Index place : places) {
+        table.matches.push_back(static_cast<std::int8_t>(outcomes_[place * thresholds() + k]));
+      }
+    }
+    return table;
   }
 
   std::vector<std::string> curves() const {

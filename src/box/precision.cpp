@@ -51,12 +51,15 @@ ClassScore average_precision(std::span<const double> scores, std::span<const std
 
 namespace torsor::detail {
 
-std::vector<box::ClassScore> scores_by_class(const MatchTable& table) {
+std::vector<box::ClassScore> scores_by_class(const MatchTable& table, Index class_count) {
   struct Members {
     Index labels = 0;
     std::vector<std::size_t> detections;
   };
   std::map<Index, Members> classes;
+  for (Index id = 0; id < class_count; ++id) {
+    classes.try_emplace(id);
+  }
   for (std::size_t i = 0; i < table.label_classes.size(); ++i) {
     classes[table.label_classes[i]].labels += table.ignored[i] == 0 ? 1 : 0;
   }

@@ -48,19 +48,17 @@ void bind_elementwise(nb::module_& core, nb::class_<Tensor>& tensor);
 void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor);
 void bind_geometry(nb::module_& core);
 
-/// A tensor, or a Python or NumPy number.
+/// A tensor, or a Python or NumPy number. A Tensor is not copied, which a small op would feel.
 class Operand {
 public:
   explicit Operand(nb::handle object);
-  operator TensorOrScalar() const {
-    return tensor_ ? TensorOrScalar(*tensor_) : TensorOrScalar(scalar_);
-  }
+  operator TensorOrScalar() const { return value_; }
 
   static std::optional<Scalar> as_scalar(nb::handle object);
 
 private:
-  std::optional<Tensor> tensor_;
-  Scalar scalar_ = 0;
+  nb::object owner_;
+  TensorOrScalar value_ = 0;
 };
 
 } // namespace torsor::detail::python

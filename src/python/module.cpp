@@ -84,10 +84,12 @@ std::optional<Scalar> Operand::as_scalar(nb::handle object) {
 }
 
 Operand::Operand(nb::handle object) {
-  if (const std::optional<Scalar> number = as_scalar(object)) {
-    scalar_ = *number;
+  const bool is_tensor = nb::isinstance<Tensor>(object);
+  if (const std::optional<Scalar> number = is_tensor ? std::nullopt : as_scalar(object)) {
+    value_ = *number;
   } else {
-    tensor_ = as_tensor(object);
+    owner_ = is_tensor ? nb::borrow(object) : nb::cast(as_tensor(object));
+    value_ = nb::cast<const Tensor&>(owner_);
   }
 }
 

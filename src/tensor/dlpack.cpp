@@ -58,9 +58,14 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
            dlpack_type(candidate).bits == given.dtype.bits;
   });
   if (dtype == std::end(numeric_dtypes) || given.dtype.lanes != 1) {
-    detail::fail_with<DTypeError>("from_dlpack: no dtype has DLPack's code ", +given.dtype.code,
-                                  " with ", +given.dtype.bits, " bits and ", given.dtype.lanes,
-                                  " lanes");
+    const bool is_float = given.dtype.code == kDLFloat || given.dtype.code == kDLBfloat;
+    detail::fail_with<DTypeError>("from_dlpack: there is no dtype for ",
+                                  given.dtype.lanes != 1 ? "vectors of " : "", +given.dtype.bits,
+                                  "-bit ",
+                                  is_float                         ? "floats"
+                                  : given.dtype.code == kDLComplex ? "complex numbers"
+                                                                   : "values of this kind",
+                                  ". Convert them to one of ", detail::join(numeric_dtypes));
   }
   const DLDeviceType kind = given.device.device_type;
   if (kind != kDLCPU && kind != kDLCUDAHost && kind != kDLCUDA) {

@@ -1,7 +1,7 @@
 import ast
 import copy
-import pickle
 import operator
+import pickle
 from pathlib import Path
 
 import numpy as np

@@ -42,7 +42,7 @@ TEST(TensorDlpack, TakesWhatOlderProducersGiveAndAlwaysReleasesIt) {
   managed.dl_tensor.byte_offset = 1;
   EXPECT_THAT(error_of([&] { from_dlpack(&managed); }), HasSubstr("not aligned"));
   managed.dl_tensor.dtype.bits = 16;
-  EXPECT_THAT(error_of([&] { from_dlpack(&managed); }), HasSubstr("16 bits"));
+  EXPECT_THAT(error_of([&] { from_dlpack(&managed); }), HasSubstr("16-bit floats"));
   EXPECT_EQ(releases, 3);
 }
 
