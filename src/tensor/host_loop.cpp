@@ -25,15 +25,20 @@ void copy_words(Patch to, Patch from, Index rows, Index columns) {
   for (Index row = 0; row < rows; ++row) {
     Bits* const out = reinterpret_cast<Bits*>(to.data) + row * to.row_stride;
     const Bits* const in = reinterpret_cast<const Bits*>(from.data) + row * from.row_stride;
+    const auto pack = [&](auto stride) { // a constant, so that this is vectorised
+      for (Index i = 0; i < columns; ++i) {
+        out[i] = in[i * stride];
+      }
+    };
     if (to.column_stride == 1 && from.column_stride == 0) {
       const Word value = *in;
       for (Index i = 0; i < columns; ++i) {
         out[i] = value;
       }
     } else if (to.column_stride == 1 && from.column_stride == 1) {
-      for (Index i = 0; i < columns; ++i) {
-        out[i] = in[i];
-      }
+      pack(std::integral_constant<Index, 1>{});
+    } else if (to.column_stride == 1 && from.column_stride == 2) {
+      pack(std::integral_constant<Index, 2>{});
     } else {
       TORSOR_UNROLL_BY_8
       for (Index i = 0; i < columns; ++i) {
