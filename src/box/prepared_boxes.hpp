@@ -4,6 +4,7 @@
 #include "core/lanes.hpp"
 #include "core/launch.hpp"
 #include "core/pool.hpp"
+#include "core/transpose.hpp"
 
 #include <limits>
 
@@ -47,8 +48,7 @@ struct SolidTable {
     Parallelepiped<S> result;
     TORSOR_UNROLL
     for (int k = 0; k < values_per_box - 1; ++k) {
-      member(result, k) =
-          make_lanes<S>([&](int lane) TORSOR_INLINE { return value(box_of(lane), k); });
+      member(result, k) = column<S>(box_of, k);
     }
     return result;
   }
@@ -68,6 +68,19 @@ struct SolidTable {
 private:
   TORSOR_FUNCTION double& value(Index box, int k) const {
     return values[is_host<ExecutionSpace> ? box * values_per_box + k : k * count + box];
+  }
+
+  template <class S, class Function>
+  TORSOR_FUNCTION S column(const Function& box_of, int k) const {
+#ifdef TORSOR_HAS_SQUARES
+    if constexpr (lane_count<S> > 1) { // two neighbours then share their loads
+      S both[2];
+      Squares<double>::load<2>(
+          [&](int lane) TORSOR_INLINE { return &value(box_of(lane), k - k % 2); }, both);
+      return both[k % 2];
+    }
+#endif
+    return make_lanes<S>([&](int lane) TORSOR_INLINE { return value(box_of(lane), k); });
   }
 
   template <class Fit>

@@ -23,15 +23,13 @@ class Squares {
 public:
   static constexpr int side = 16 / sizeof(T);
 
-  /// Of each row, `Count` values: `side` of them, or three floats.
-  template <int Count>
-  TORSOR_FUNCTION static void load(const T* rows, Index pitch, Lanes<T>* columns) {
+  /// From each row(i), `Count` values: `side` of them, or three floats.
+  template <int Count, class Row>
+  TORSOR_FUNCTION static void load(const Row& row, Lanes<T>* columns) {
     Squares squares;
     TORSOR_UNROLL
     for (int i = 0; i < side; ++i) {
-      const auto block = [&](int b) TORSOR_INLINE {
-        return load_block<Count>(rows + (i + b * side) * pitch);
-      };
+      const auto block = [&](int b) TORSOR_INLINE { return load_block<Count>(row(i + b * side)); };
 #if defined(__AVX512F__)
       Floats joined = _mm512_insertf32x4(_mm512_zextps128_ps512(block(0)), block(1), 1);
       joined = _mm512_insertf32x4(_mm512_insertf32x4(joined, block(2), 2), block(3), 3);
@@ -160,7 +158,8 @@ void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* c
   for (; groups > 0; --groups, rows += lane_count<Lanes<T>> * pitch, columns += group_size) {
     prefetch(rows, prefetch_distance, Index{width} * vector_bytes);
     const auto load = [&](auto squares, auto count, int k) TORSOR_INLINE {
-      squares.template load<decltype(count)::value>(rows + k, pitch, columns + k);
+      const auto row = [&](int i) TORSOR_INLINE { return rows + i * pitch + k; };
+      squares.template load<decltype(count)::value>(row, columns + k);
     };
     if (!cover_with_squares<T>(width, load)) {
       for (int k = 0; k < width; ++k) {
