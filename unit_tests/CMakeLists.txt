@@ -66,7 +66,8 @@ add_test(NAME SpackOptions COMMAND ${CMAKE_COMMAND} "-DCACHE_FILE=${CMAKE_BINARY
 
 # Open MPI's settings for a test machine: it may have few cores, and only root.
 set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  LSAN_OPTIONS=detect_leaks=0) # it leaks from plugins that are gone before a suppression can name them
 set(launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 
 if(TORSOR_HAS_MPI)
