@@ -55,6 +55,12 @@ TEST_F(ProgramDetections, EvaluationPrintsATableOrJson) {
   EXPECT_THAT(output_of("eval truth.csv none.txt --class Car --json"), HasSubstr(R"("ap": 0,)"));
 }
 
+TEST_F(ProgramDetections, AClassWhoseLabelsAreAllIgnoredKeepsItsLine) {
+  folder.write("crowd.csv", "frame,class,x,y,z,l,w,h,yaw,ignore\n1,Bus,0,0,0,1,1,1,0,1\n");
+  EXPECT_THAT(output_of("eval crowd.csv found.csv --class Bus --json"),
+              HasSubstr(R"({"class": "Bus", "threshold": 0.5, "labels": 0, "detections": 0,)"));
+}
+
 TEST_F(ProgramDetections, TheCurveKeepsClassNamesAsText) {
   folder.write("odd.csv", "frame,class,x,y,z,l,w,h,yaw,score\n2,\"=a,\"\"b\",5,0,0,1,1,1,0,3\n"
                           "2,007,5,0,0,1,1,1,0,4\n");
