@@ -10,7 +10,13 @@
 #include <utility>
 
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
+#pragma GCC diagnostic push
+#if __GNUC__ == 12 // it warns of its own AVX-512 functions: GCC bug 105593
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #endif
 
 /// One SIMD register of floats or doubles, with the operations of math/detail/scalar.hpp.
