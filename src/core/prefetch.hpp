@@ -4,6 +4,9 @@
 
 namespace torsor::detail {
 
+/// In bytes. Between loads comes other work, so the processor's own prefetcher falls behind.
+inline constexpr int prefetch_distance = 2048;
+
 /// Asks the host's cache for `bytes` that start `ahead` bytes after `from`. They need not exist.
 inline void prefetch(const void* from, std::int64_t ahead, std::int64_t bytes) {
   constexpr int line = 64;

@@ -148,9 +148,6 @@ TORSOR_INLINE inline bool cover_with_squares([[maybe_unused]] int width,
   return false;
 }
 
-/// Loads, arithmetic and stores take turns, so the processor's own prefetcher falls behind.
-inline constexpr int prefetch_distance = 2048;
-
 /// Fills `groups` groups of `width` registers, which start `group_size` registers apart.
 template <class T>
 void load_columns(const T* rows, Index pitch, int width, int groups, Lanes<T>* columns,

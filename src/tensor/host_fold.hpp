@@ -121,7 +121,7 @@ private:
       for (Index step = 0; step < length; step += line) {
         TORSOR_UNROLL
         for (int s = 0; s < streams; ++s) {
-          prefetch(from[s] + step, 512, 1);
+          prefetch(from[s] + step, prefetch_distance, 1);
           TORSOR_KEEP_ROLLED // or GCC unrolls it before it can be vectorised
           for (Index i = 0; i < line; ++i) {
             sums[s * line + i] =
