@@ -80,14 +80,14 @@ struct LaneMask {
       return TORSOR_X86(movemask, pd)(signs);
     }
 #elif defined(__AVX512F__)
-    const auto bits = __builtin_bit_cast(__m512i, mask.bits);
-    return sizeof(T) == 4 ? _mm512_test_epi32_mask(bits, bits) : _mm512_test_epi64_mask(bits, bits);
+    const auto raw = __builtin_bit_cast(__m512i, mask.bits);
+    return sizeof(T) == 4 ? _mm512_test_epi32_mask(raw, raw) : _mm512_test_epi64_mask(raw, raw);
 #else
-    unsigned bits = 0;
+    unsigned packed = 0;
     for (unsigned lane = 0; lane < vector_bytes / sizeof(T); ++lane) {
-      bits |= mask.bits[lane] & (1U << lane);
+      packed |= mask.bits[lane] & (1U << lane);
     }
-    return bits;
+    return packed;
 #endif
   }
 };
