@@ -32,7 +32,11 @@ public:
         reinterpret_cast<const T*>(pass.input) + input_offset + first * pass.stride;
     Accumulator sums[task_columns];
     if (!folds_one_at_a_time(pass)) {
-      fold_across(sums, start, columns, first, count, pass);
+      if constexpr (ranks_elements) {
+        find_winners(sums, start, columns, first, count, pass);
+      } else {
+        fold_across(sums, start, columns, first, count, pass);
+      }
     } else if (pass.stride == 1 && count >= 2 * line && std::is_arithmetic_v<Accumulator>) {
       fold_lines(sums, start, columns, count, pass);
     } else {
@@ -49,6 +53,9 @@ private:
   /// One core reads four distant streams faster than one.
   static constexpr int streams = 4;
   static constexpr Index line = std::max<Index>(64 / sizeof(T), 1);
+
+  /// Whether this is the first pass of an argmin or argmax.
+  static constexpr bool ranks_elements = std::is_same_v<Lift, Ranked>;
 
   TORSOR_FUNCTION static Accumulator lifted(const T& x, Index index, const Pass& pass) {
     return Lift::template lift<Accumulator>(x, index, pass);
@@ -81,9 +88,30 @@ private:
     return {best.rank, first + best.index};
   }
 
+  /// Of many folds side by side. Ranks and steps of one width let the loop run in vector registers.
+  static void find_winners(Accumulator* winners, const T* start, Index columns, Index first,
+                           Index count, const Pass& pass) {
+    using Rank = RankOf<T>;
+    const Index gap = pass.kept[0].input_stride;
+    Rank ranks[task_columns];
+    Rank steps[task_columns];
+    std::fill_n(ranks, columns, 0);
+    std::fill_n(steps, columns, 0);
+    for (Index step = 0; step < count; ++step) {
+      for (Index i = 0; i < columns; ++i) {
+        const Rank rank = lifted(start[step * pass.stride + i * gap], 0, pass).rank;
+        steps[i] = rank > ranks[i] ? static_cast<Rank>(step) : steps[i];
+        ranks[i] = std::max(rank, ranks[i]);
+      }
+    }
+    for (Index i = 0; i < columns; ++i) {
+      winners[i] = {ranks[i], first + static_cast<Index>(steps[i])};
+    }
+  }
+
   /// Keeps several partial results side by side, so that the loop runs in vector registers.
   static Accumulator fold_along(const T* start, Index first, Index count, const Pass& pass) {
-    if constexpr (!std::is_arithmetic_v<Accumulator> && std::is_arithmetic_v<T>) {
+    if constexpr (ranks_elements) {
       if (pass.stride == 1) {
         return find_winner(start, first, count, pass);
       }

@@ -129,6 +129,20 @@ TEST_P(Reductions, OverRowsWithoutGaps) {
   }
 }
 
+TEST_P(Reductions, FindTheFirstWinnerAnywhereInALongColumn) {
+  const Index columns = 20;
+  const Index spacing = 1000;
+  const Tensor a = Tensor::zeros({columns * spacing, columns}, float32, device);
+  a[-1] = 1;
+  Values rows;
+  for (Index column = 0; column < columns; ++column) {
+    a[column * spacing][column] = 1;
+    rows.push_back(column * spacing);
+  }
+  EXPECT_EQ(values_of(a.argmax(0)), rows);
+  EXPECT_EQ(values_of((-a).argmin(0)), rows);
+}
+
 TEST_P(Reductions, CoverALongAxisWhenTheOtherFoldedOneJoinsTheKeptOnes) {
   EXPECT_EQ(values_of(Tensor::ones({5000, 3, 4}, int32, device).sum({0, 2})), Values(3, 20'000));
 }
