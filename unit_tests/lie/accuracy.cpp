@@ -152,6 +152,19 @@ TYPED_TEST(LieAccuracy, SweepOfAnglesAndScales) {
   }
 }
 
+TYPED_TEST(LieAccuracy, TheLogarithmOfAPoseIsWithinThreeEpsilon) {
+  TORSOR_SETTING;
+  const std::vector<Table> poses = RandomRows(Group::SE3).inputs(Op::log, 5000);
+  const Table found = outputs<Space, T>(Group::SE3, Op::log, poses)[0];
+  double worst = 0;
+  for (std::int64_t i = 0; i < found.rows(); ++i) {
+    const LieRow truth = true_outputs(Group::SE3, Op::log, row_of(poses, i))[0];
+    worst = std::max(worst, relative_error(found.row(i), truth));
+  }
+  EXPECT_LE(worst, 3 * detail::epsilon<T>);
+  this->RecordProperty("worst", detail::text(worst));
+}
+
 TYPED_TEST(LieAccuracy, ExtremeButValidValues) {
   TORSOR_SETTING;
   const double tiny = std::numeric_limits<T>::min();

@@ -50,6 +50,12 @@ struct Turn {
             {S(0.5) * sinc * sinc, select(angle < S(series_limit), series, (S(1) - e.re) / angle)}};
   }
 
+  /// 1 / E, with half the rounding error of inverting it.
+  TORSOR_FUNCTION Complex<S> reciprocal_quotient() const {
+    const S half_angle = S(0.5) * angle;
+    return {half_angle / half.im * half.re, -half_angle};
+  }
+
 private:
   TORSOR_FUNCTION static S floored_norm(const Vec3<S>& v) {
     return sqrt(dot(v, v) + S(by_precision<S>(1e-18F, 1e-40)));

@@ -27,7 +27,7 @@ struct TangentParts {
     TangentParts parts{{},
                        Turn<S>::of(x.rotation()),
                        Shape::scales ? Stretch<S>::of_scale(x.scale()) : Stretch<S>{S(0), S(1)}};
-    parts.tau = parts.spectrum().tau_by_tau.inverse().matrix(parts.turn.axis) * x.translation();
+    parts.tau = parts.tau_by_translation().matrix(parts.turn.axis) * x.translation();
     return parts;
   }
 
@@ -49,6 +49,14 @@ private:
       return JacobianSpectrum<S>::of(turn, stretch);
     } else {
       return JacobianSpectrum<S>::of(turn);
+    }
+  }
+
+  TORSOR_FUNCTION AxialMap<S> tau_by_translation() const {
+    if constexpr (Id == Group::Sim3) {
+      return spectrum().tau_by_tau.inverse();
+    } else {
+      return {S(1), turn.reciprocal_quotient()};
     }
   }
 
