@@ -82,20 +82,20 @@ __device__ __noinline__ void stage_rows_async(Stage<T> stage, Rows<T> array, Ind
 }
 
 template <class T>
-__device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Index top, int count,
-                                          Index tile) {
-  if (array.partial_sums == nullptr) {
-    for_each_staged(stage, array, top, threadIdx.y, blockDim.y, count,
-                    [](T staged, T& value) { value = staged; });
-    return;
-  }
-  const int columns = array.extent[2];
-  const int width = array.width();
+__device__ __noinline__ void unstage_rows(Stage<T> stage, Rows<T> array, Index top, int count) {
+  for_each_staged(stage, array, top, threadIdx.y, blockDim.y, count,
+                  [](T staged, T& value) { value = staged; });
+}
+
+/// Adds up `count` staged rows, of which the array has a matrix of this height and width.
+template <class T>
+__device__ __noinline__ void sum_staged(Stage<T> stage, int height, int width, int count,
+                                        double* sums) {
   // Half a warp sums each column.
   constexpr int half = 16;
   const int lane = threadIdx.y % half;
-  for (int k = threadIdx.y / half; k < width; k += blockDim.y / half) {
-    const T* const column = stage.values + k / columns * stage.columns + k % columns;
+  for (int k = threadIdx.y / half; k < height * width; k += blockDim.y / half) {
+    const T* const column = stage.values + k / width * stage.columns + k % width;
     double total = 0;
     for (int row = lane; row < count; row += half) {
       total += column[row * stage.pitch];
@@ -104,7 +104,7 @@ __device__ __noinline__ void unstage_rows(Stage<T> stage, Operand<T> array, Inde
       total += __shfl_down_sync(0xFFFFU << (threadIdx.y & half), total, distance, half);
     }
     if (lane == 0) {
-      array.partial_sums[tile * width + k] = total;
+      sums[k] = total;
     }
   }
 }
@@ -136,9 +136,13 @@ class CudaTiles {
   static constexpr int row_bytes = stage_offset<operands> * sizeof(T);
   static constexpr int team_size = row_bytes <= 256 ? 128 : 64;
 
+  /// About as much shared memory as lets a multiprocessor hold all the teams that it can. Those
+  /// that may sum need more registers, so it holds half as many.
+  static constexpr int team_bytes = Function::may_sum ? 28672 : 14336;
+
 public:
-  /// About as much shared memory as lets a multiprocessor hold all the teams that it can.
-  static constexpr int tile_rows = team_size * std::clamp(14336 / (team_size * row_bytes), 1, 8);
+  static constexpr int tile_rows =
+      team_size * std::clamp(team_bytes / (team_size * row_bytes), 1, 8);
 
   using Policy = Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::LaunchBounds<team_size>>;
 
@@ -146,7 +150,8 @@ public:
 
   void run(const char* label, const Kokkos::Cuda& exec) const {
     // No device holds enough rows to overflow this.
-    Policy policy(exec, static_cast<int>(divide_up(batch.count, tile_rows)), team_size);
+    const auto teams = static_cast<int>(divide_up(batch.count, tile_rows * batch.tiles_per_team));
+    Policy policy(exec, teams, team_size);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + sizeof(Chunk)));
     launch(label, policy, *this);
   }
@@ -155,66 +160,108 @@ public:
     T* const scratch =
         static_cast<T*>(team.team_shmem().get_shmem_aligned(+scratch_bytes, sizeof(Chunk)));
     __builtin_assume(__isShared(scratch));
-    const Index tile = team.league_rank();
-    const Index top = tile * tile_rows;
-    const int count = static_cast<int>(Kokkos::min(Index{tile_rows}, batch.count - top));
-    const int thread = team.team_rank();
-
-    for_each_constant<0, inputs>([&](auto i) TORSOR_INLINE {
-      on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
-        const Operand<T>& array = batch.operands[i.value];
-        if (array.packed && count == tile_rows) {
-          for_each_chunk<Row>(stage, &array(top), thread, [](Chunk& staged, const Chunk& value) {
-            __pipeline_memcpy_async(&staged, &value, sizeof(Chunk));
-          });
-        } else {
-          stage_rows_async<T>(stage, array, top, array.is_broadcast() ? 1 : count);
-        }
-      });
-    });
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    team.team_barrier();
+    const int share = tile_rows * batch.tiles_per_team;
+    const Index top = Index{share} * team.league_rank();
+    const int rows = static_cast<int>(Kokkos::min(Index{share}, batch.count - top));
 
     TORSOR_KEEP_ROLLED
-    for (int row = thread; row < count; row += team_size) {
-      const auto load = [&](auto i) TORSOR_INLINE {
-        constexpr int width = FieldOf<decltype(i)::value>::width;
-        Vec<T, width> columns{};
-        on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
-          const int offset = batch.operands[i.value].is_broadcast() ? 0 : row * Row::pitch;
-          const Row staged = *reinterpret_cast<const Row*>(stage.values + offset);
-          columns = segment<0, width>(staged.values);
-        });
-        return columns;
-      };
-      const auto store = [&](auto i, const auto& columns) TORSOR_INLINE {
-        on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
-          *reinterpret_cast<Row*>(stage.values + row * Row::pitch) =
-              Row{segment<0, decltype(Row::values)::size>(appended(columns, T(0)))};
-        });
-      };
-      map_columns<Function, T>(load, store, std::make_integer_sequence<int, inputs>{});
+    for (int done = 0; done < rows; done += tile_rows) {
+      const Tile tile{scratch, top + done, Kokkos::min(+tile_rows, rows - done), done == 0};
+      stage_inputs(tile, team.team_rank());
+      team.team_barrier();
+      map_rows(tile, team.team_rank());
+      team.team_barrier();
+      unstage_outputs(tile, team.team_rank());
     }
-    team.team_barrier();
 
-    for_each_constant<inputs, operands>([&](auto i) TORSOR_INLINE {
-      on_stage(i, scratch, [&]<class Row>(Row* /*type*/, const Stage<T>& stage) TORSOR_INLINE {
-        const Operand<T>& array = batch.operands[i.value];
-        if (array.packed && count == tile_rows) {
-          for_each_chunk<Row>(stage, &array(top), thread,
-                              [](const Chunk& staged, Chunk& value) { value = staged; });
-        } else if (array.given()) {
-          unstage_rows<T>(stage, array, top, count, tile);
-        }
-      });
+    for_each_stage<inputs, operands>(scratch, [&](const auto& stage) TORSOR_INLINE {
+      const Operand<T>& array = stage.array;
+      if (Function::may_sum && array.partial_sums != nullptr) {
+        sum_staged<T>(stage, array.extent[1], array.extent[2], Kokkos::min(+tile_rows, rows),
+                      array.partial_sums + team.league_rank() * array.width());
+      }
     });
   }
 
 private:
   static constexpr int scratch_bytes = tile_rows * row_bytes;
 
-  /// Calls step(a null StagedRow pointer, the stage) for operand I, unless it is not needed.
+  struct Tile {
+    T* scratch;
+    Index top;
+    int count;
+    bool first; ///< of its team. The later ones find broadcast rows and sums on the stage.
+  };
+
+  /// An operand's stage, with the type of the rows there.
+  template <class Row>
+  struct StageOf : Stage<T> {
+    const Operand<T>& array;
+
+    __device__ Row& operator[](int row) const {
+      return *reinterpret_cast<Row*>(this->values + row * Row::pitch);
+    }
+  };
+
+  __device__ __forceinline__ void stage_inputs(const Tile& tile, int thread) const {
+    for_each_stage<0, inputs>(tile.scratch, [&](const auto& stage) TORSOR_INLINE {
+      const Operand<T>& array = stage.array;
+      if (array.packed && tile.count == tile_rows) {
+        for_each_chunk(stage, tile.top, thread, [](Chunk& staged, const Chunk& value) {
+          __pipeline_memcpy_async(&staged, &value, sizeof(Chunk));
+        });
+      } else if (tile.first || !array.is_broadcast()) {
+        stage_rows_async<T>(stage, array, tile.top, array.is_broadcast() ? 1 : tile.count);
+      }
+    });
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+  }
+
+  __device__ __forceinline__ void map_rows(const Tile& tile, int thread) const {
+    TORSOR_KEEP_ROLLED
+    for (int row = thread; row < tile.count; row += team_size) {
+      const auto load = [&](auto i) TORSOR_INLINE {
+        constexpr int width = FieldOf<decltype(i)::value>::width;
+        Vec<T, width> columns{};
+        on_stage(i, tile.scratch, [&]<class Row>(const StageOf<Row>& stage) TORSOR_INLINE {
+          const Row staged = stage[stage.array.is_broadcast() ? 0 : row];
+          columns = segment<0, width>(staged.values);
+        });
+        return columns;
+      };
+      const auto store = [&](auto i, const auto& columns) TORSOR_INLINE {
+        on_stage(i, tile.scratch, [&]<class Row>(const StageOf<Row>& stage) TORSOR_INLINE {
+          Row result{segment<0, decltype(Row::values)::size>(appended(columns, T(0)))};
+          if (Function::may_sum && !tile.first && stage.array.partial_sums != nullptr) {
+            const Row earlier = stage[row];
+            result.values += earlier.values;
+          }
+          stage[row] = result;
+        });
+      };
+      map_columns<Function, T>(load, store, std::make_integer_sequence<int, inputs>{});
+    }
+  }
+
+  __device__ __forceinline__ void unstage_outputs(const Tile& tile, int thread) const {
+    for_each_stage<inputs, operands>(tile.scratch, [&](const auto& stage) TORSOR_INLINE {
+      const Operand<T>& array = stage.array;
+      if (array.packed && tile.count == tile_rows) {
+        for_each_chunk(stage, tile.top, thread,
+                       [](const Chunk& staged, Chunk& value) { value = staged; });
+      } else if (array.given() && array.partial_sums == nullptr) {
+        unstage_rows<T>(stage, array, tile.top, tile.count);
+      }
+    });
+  }
+
+  template <int First, int End, class Step>
+  __device__ __forceinline__ void for_each_stage(T* scratch, const Step& step) const {
+    for_each_constant<First, End>([&](auto i) TORSOR_INLINE { on_stage(i, scratch, step); });
+  }
+
+  /// Calls step(the stage of operand I), unless that operand is not needed.
   template <int I, class Step>
   __device__ __forceinline__ void on_stage(std::integral_constant<int, I> /*operand*/, T* scratch,
                                            const Step& step) const {
@@ -224,17 +271,18 @@ private:
     T* const values = scratch + stage_offset<I> * tile_rows;
     if constexpr (F::paddable) {
       if (batch.operands[I].extent[1] > F::width) {
-        return step(static_cast<Padded*>(nullptr), {values, Padded::pitch, 1});
+        return step(StageOf<Padded>{{values, Padded::pitch, 1}, batch.operands[I]});
       }
     }
     if constexpr (F::needed) {
-      step(static_cast<Plain*>(nullptr), {values, Plain::pitch, F::columns});
+      step(StageOf<Plain>{{values, Plain::pitch, F::columns}, batch.operands[I]});
     }
   }
 
   template <class Row, class Copy>
-  __device__ __forceinline__ static void for_each_chunk(const Stage<T>& stage, T* rows, int thread,
-                                                        const Copy& copy) {
+  __device__ __forceinline__ static void for_each_chunk(const StageOf<Row>& stage, Index top,
+                                                        int thread, const Copy& copy) {
+    T* const rows = &stage.array(top);
     constexpr int chunks = tile_rows * sizeof(Row) / sizeof(Chunk);
     TORSOR_UNROLL
     for (int first = 0; first < chunks; first += team_size) {

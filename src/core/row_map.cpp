@@ -3,13 +3,15 @@
 #include "core/launch.hpp"
 #include "core/pool.hpp"
 
+#include <algorithm>
+
 namespace torsor::detail {
 namespace {
 
 /// One level of a tree of sums. Its shape depends on the number of rows alone.
 template <class T>
 struct SumBlocks {
-  static constexpr Index block = 64;
+  static constexpr Index block = 128;
   static constexpr int at_once = 32;
 
   const double* terms;
@@ -44,8 +46,10 @@ template <class ExecutionSpace, class T>
 void sum_rows(const ExecutionSpace& exec, const double* terms, Index rows, const Rows<T>& output) {
   const Index blocks = std::max(divide_up(rows, SumBlocks<T>::block), Index{1});
   const Temporary<double, ExecutionSpace> sums(exec, blocks == 1 ? 0 : blocks * output.width());
-  for_each_index("torsor::core::sum_rows", exec, blocks * output.width(),
-                 SumBlocks<T>{terms, rows, sums.data(), output});
+  // Without these bounds nvcc saves registers by loading one term at a time.
+  launch("torsor::core::sum_rows",
+         Range<ExecutionSpace, Kokkos::LaunchBounds<128, 1>>(exec, 0, blocks * output.width()),
+         SumBlocks<T>{terms, rows, sums.data(), output});
   if (blocks > 1) {
     sum_rows(exec, sums.data(), blocks, output);
   }
@@ -57,10 +61,15 @@ template <class ExecutionSpace, class T>
 void RowKernel<ExecutionSpace, T>::run(const char* label, const ExecutionSpace& exec,
                                        RowBatch<T> batch) const {
   const std::span outputs = std::span(batch.operands).subspan(batch.inputs);
-  const Index partial_rows = divide_up(batch.count, tile_rows);
   const auto is_summed = [](const Operand<T>& output) {
     return output.given() && output.stride[0] == 0;
   };
+  if (!is_host<ExecutionSpace> && std::ranges::any_of(outputs, is_summed)) {
+    constexpr Index teams_to_fill_a_gpu = 4096;
+    batch.tiles_per_team =
+        static_cast<int>(std::clamp<Index>(batch.count / tile_rows / teams_to_fill_a_gpu, 1, 4));
+  }
+  const Index partial_rows = divide_up(batch.count, Index{tile_rows} * batch.tiles_per_team);
 
   std::vector<Temporary<double, ExecutionSpace>> partial_sums;
   for (Operand<T>& output : outputs) {

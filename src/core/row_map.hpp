@@ -7,9 +7,10 @@
 
 /// What the tiled launch works on: a function from some rows to some others.
 ///
-/// A row function has the numbers `inputs` and `outputs`, a Field `FieldOf<i>` for each, and
-/// `apply<S>(input columns...)`, which returns columns, or a `first` and a `second`. Columns are a
-/// Vec<S, width>, with S a scalar or a register of lanes.
+/// A row function has the numbers `inputs` and `outputs`, a Field `FieldOf<i>` for each, `may_sum`
+/// if an output may be summed over the rows, and `apply<S>(input columns...)`, which returns
+/// columns, or a `first` and a `second`. Columns are a Vec<S, width>, with S a scalar or a register
+/// of lanes.
 namespace torsor::detail {
 
 /// One argument's row, a matrix or with one column a vector, as the function sees it. The array
@@ -25,7 +26,7 @@ struct Field {
 
 template <class T>
 struct Operand : Rows<T> {
-  /// For an output that is summed over the rows: the sums of each tile go here.
+  /// For an output that is summed over the rows: the sums of each team go here.
   double* partial_sums = nullptr;
   int field_width = 0;
   int field_columns = 1;
@@ -50,6 +51,7 @@ struct RowBatch {
   int inputs = 0;
   int size = 0; ///< inputs and outputs
   Operand<T> operands[most_operands];
+  int tiles_per_team = 1; ///< more only on a GPU, to share the cost of a sum
 };
 
 /// A row function's kernel, with what the code that launches it must know.

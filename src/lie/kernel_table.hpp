@@ -65,6 +65,7 @@ template <Group Id, Op Which, int... Input>
 struct LieRows<Id, Which, std::integer_sequence<int, Input...>> {
   static constexpr int inputs = sizeof...(Input);
   static constexpr int outputs = signature(Which).outputs;
+  static constexpr bool may_sum = inputs > 1 && signature(Which).is_backward();
 
   template <int I>
   using FieldOf = LieField<Id, Which, I>;

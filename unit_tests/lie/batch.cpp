@@ -49,6 +49,14 @@ TYPED_TEST(LieBatch, ARowsBitsDependOnNeitherItsPlaceNorTheLayout) {
   });
 }
 
+LieRow column_sums(const Table& table) {
+  std::vector<long double> sums(table.width);
+  for (std::size_t v = 0; v < table.values.size(); ++v) {
+    sums[v % sums.size()] += table.values[v];
+  }
+  return {sums.begin(), sums.end()};
+}
+
 TYPED_TEST(LieBatch, OneRowBroadcastsAndItsGradientIsSummed) {
   TORSOR_SETTING;
   for_each_op([](Group group, Op op) {
@@ -68,11 +76,7 @@ TYPED_TEST(LieBatch, OneRowBroadcastsAndItsGradientIsSummed) {
           EXPECT_TRUE(found[k].values == expanded[k].values) << "input " << i;
           continue;
         }
-        std::vector<long double> sum(found[k].width);
-        for (std::size_t v = 0; v < expanded[k].values.size(); ++v) {
-          sum[v % sum.size()] += expanded[k].values[v];
-        }
-        EXPECT_LE(relative_error(found[k].values, {sum.begin(), sum.end()}),
+        EXPECT_LE(relative_error(found[k].values, column_sums(expanded[k])),
                   16 * detail::epsilon<T>);
       }
     }
@@ -94,6 +98,27 @@ TYPED_TEST(LieBatch, OnePosesGradientOverMillionsOfPointsLosesNothing) {
   const Matrix<Space, T> none("test", 0, 3);
   lie::act_backward<SE3>(Space(), none, pose, none, gradient, none);
   EXPECT_EQ(download(gradient).values, LieRow(7));
+}
+
+/// On a GPU each team takes several tiles here, and the last one ends within a later tile.
+TYPED_TEST(LieBatch, ALongSumCountsEachRowOnce) {
+  TORSOR_SETTING;
+  constexpr int period = 7;
+  constexpr int count = (1 << 22) + 299;
+  static_assert(count % period == 0);
+  std::vector<Table> inputs = RandomRows(Group::SE3).inputs(Op::act_backward, period);
+  const Table pose = slice(inputs[1], 0, 1);
+  inputs[1] = repeated(pose, period);
+  const std::vector<Table> few = outputs<Space, T>(Group::SE3, Op::act_backward, inputs);
+  const std::vector<Table> found = outputs<Space, T>(
+      Group::SE3, Op::act_backward, {repeated(inputs[0], count), pose, repeated(inputs[2], count)});
+
+  LieRow total = column_sums(few[0]);
+  for (double& value : total) {
+    value = value * count / period;
+  }
+  EXPECT_LE(relative_error(found[0].values, total), 16 * detail::epsilon<T>);
+  EXPECT_TRUE(found[1].values == repeated(few[1], count).values);
 }
 
 TYPED_TEST(LieBatch, AnOutputMayBeAnInputAndGradientsMayBePadded) {
