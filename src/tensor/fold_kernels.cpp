@@ -80,7 +80,7 @@ void divide_pass([[maybe_unused]] const Executor& executor,
     const Index fills =
         executor.instance<Kokkos::Cuda>().concurrency() / (pass.kept_count * pass.lanes);
     const Index share = loads / pass.lanes;
-    pass.parts = std::max({std::min(4 * fills, share / (pass.along_memory ? 16 : 128)),
+    pass.parts = std::max({std::min(4 * fills, share / (pass.along_memory ? 16 : 1024)),
                            std::min(fills, share / (pass.along_memory ? 8 : 16)), Index{1}});
     if (!pass.along_memory && share <= 64) { // quicker than one more launch
       pass.parts = 1;
