@@ -1,0 +1,68 @@
+# Files and jobs. Most of this needs no Kokkos, which spares it the CUDA compiler.
+add_library(torsor_files OBJECT
+  io/annotations.cpp
+  io/csv.cpp
+  io/file.cpp
+  io/kitti.cpp
+  io/read.cpp
+  io/records.cpp
+  io/source.cpp
+  io/text_output.cpp)
+add_library(torsor_stores OBJECT
+  batch/file_store.cpp
+  batch/journal.cpp
+  batch/printing_store.cpp
+  batch/ranks.cpp
+  batch/read.cpp
+  batch/result_file.cpp
+  batch/run.cpp
+  batch/workspace.cpp)
+add_library(torsor_jobs OBJECT
+  batch/eval.cpp
+  batch/iou.cpp
+  batch/lie.cpp
+  batch/nms.cpp
+  batch/scenes.cpp)
+target_link_libraries(torsor_jobs PUBLIC Kokkos::kokkos)
+foreach(target torsor_files torsor_stores torsor_jobs)
+  torsor_set_compile_options(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target}
+    PUBLIC . "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+  target_link_libraries(${target} PUBLIC Threads::Threads $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+endforeach()
+if(TORSOR_HAS_HDF5)
+  target_sources(torsor_files PRIVATE io/hdf5_read.cpp io/hdf5_write.cpp)
+  target_link_libraries(torsor_files PUBLIC HDF5::HDF5)
+endif()
+
+add_library(torsor_batch
+  $<TARGET_OBJECTS:torsor_files> $<TARGET_OBJECTS:torsor_stores> $<TARGET_OBJECTS:torsor_jobs>)
+add_library(Torsor::batch ALIAS torsor_batch)
+target_sources(torsor_batch PUBLIC FILE_SET HEADERS BASE_DIRS ../include
+  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/read.hpp)
+set_target_properties(torsor_batch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
+  VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
+target_link_libraries(torsor_batch PUBLIC torsor PRIVATE Threads::Threads)
+if(TORSOR_HAS_MPI OR HDF5_IS_PARALLEL)
+  target_link_libraries(torsor_batch PUBLIC MPI::MPI_CXX)
+endif()
+if(TORSOR_HAS_HDF5)
+  target_link_libraries(torsor_batch PRIVATE HDF5::HDF5)
+endif()
+
+if(NOT TORSOR_BUILD_PROGRAM)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+add_library(torsor_arguments OBJECT cli/main.cpp)
+torsor_set_compile_options(torsor_arguments)
+target_link_libraries(torsor_arguments PRIVATE torsor_stores CLI11::CLI11)
+
+add_executable(torsor_program cli/process.cpp)
+add_executable(Torsor::program ALIAS torsor_program)
+torsor_set_compile_options(torsor_program)
+set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
+target_link_libraries(torsor_program
+  PRIVATE torsor_arguments torsor_files torsor_stores torsor_jobs torsor_objects)

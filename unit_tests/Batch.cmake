@@ -1,0 +1,44 @@
+# Tests of files, jobs and the program.
+
+# Open MPI's settings for a test machine: it may have few cores, and only root.
+set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  LSAN_OPTIONS=detect_leaks=0) # it leaks from plugins that are gone before a suppression can name them
+set(launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+
+if(TORSOR_HAS_MPI)
+  torsor_add_tests(torsor_mpi_tests SOURCES batch/communicators.cpp LIBRARIES Torsor::batch)
+  add_test(NAME Communicators COMMAND ${launcher} 3 $<TARGET_FILE:torsor_mpi_tests> --gtest_brief=1)
+  set_tests_properties(Communicators PROPERTIES TIMEOUT 120)
+endif()
+
+if(NOT TORSOR_BUILD_PROGRAM)
+  return()
+endif()
+
+if(TORSOR_HAS_HDF5)
+  set(hdf5_areas JobSplitting JobProgress JobFaults)
+  set(hdf5_sources io/hdf5.cpp batch/faults.cpp batch/splitting.cpp)
+endif()
+torsor_add_tests(torsor_program_tests
+  AREAS Io Program ReferenceData ${hdf5_areas}
+  SOURCES
+    io/fuzz.cpp
+    io/text.cpp
+    cli/detections.cpp
+    cli/iou.cpp
+    cli/lie.cpp
+    cli/reference_data.cpp
+    ${hdf5_sources}
+  LIBRARIES torsor_files GTest::gmock_main)
+add_library(torsor_faults MODULE support/faults.cpp)
+target_link_libraries(torsor_faults PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(torsor_program_tests torsor_program torsor_faults)
+list(JOIN launcher " " launcher)
+target_compile_definitions(torsor_program_tests PRIVATE
+  "TORSOR_PROGRAM=\"$<TARGET_FILE:torsor_program>\""
+  "TORSOR_FAULTS=\"$<TARGET_FILE:torsor_faults>\""
+  "TORSOR_LAUNCHER=\"${launcher}\"")
+if(NOT TORSOR_REFERENCE_DATA)
+  set_tests_properties(ReferenceData PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+endif()
