@@ -1,22 +1,53 @@
 include(CheckCXXCompilerFlag)
 
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+  set(TORSOR_HAS_GPU ON)
+else()
+  set(TORSOR_HAS_GPU OFF)
+endif()
+
+if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
+  if(NOT DEFINED CMAKE_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES)
+    set(CMAKE_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES ${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES})
+  endif()
+  enable_language(${Kokkos_COMPILE_LANGUAGE})
+endif()
+
+set(torsor_flags -Wall -Wextra -Wshadow)
+if(TORSOR_WARNINGS_AS_ERRORS)
+  list(APPEND torsor_flags -Werror)
+endif()
+
 if(TORSOR_NATIVE)
   check_cxx_compiler_flag(-march=native TORSOR_HAS_MARCH_NATIVE)
   if(TORSOR_HAS_MARCH_NATIVE)
-    set(torsor_native_flag -march=native)
+    list(APPEND torsor_flags -march=native)
   else()
-    set(torsor_native_flag -mcpu=native)
+    list(APPEND torsor_flags -mcpu=native)
   endif()
 endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
+  list(APPEND torsor_flags --param=sra-max-scalarization-size-Ospeed=8192)
+endif()
+
+# The kernels round by adding and subtracting a constant, and mark bad rows with NaN, and fast math
+# optimises both away. These come after an application's own flags, so they win. Intel's compiler
+# has fast math by default.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+  set(torsor_exact_math -fp-model=precise)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "NVHPC")
+  set(torsor_exact_math -Kieee)
+else()
+  set(torsor_exact_math -fno-fast-math)
+endif()
+list(APPEND torsor_flags ${torsor_exact_math})
 
 # All private: nothing here reaches the code of a project that links Torsor.
 function(torsor_set_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow ${torsor_native_flag})
-  # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
-  target_compile_options(${target} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=8192>)
-  if(TORSOR_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
-  endif()
+  set(is_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)
+  list(TRANSFORM torsor_flags PREPEND $<${is_nvcc}:-Xcompiler=>)
+  target_compile_options(${target} PRIVATE ${torsor_flags})
 endfunction()

@@ -2,10 +2,11 @@ find_package(benchmark REQUIRED)
 
 add_executable(torsor_perf_tests main.cpp box_overlap.cpp box_search.cpp lie.cpp tensor.cpp)
 torsor_set_compile_options(torsor_perf_tests)
+torsor_compile_with_kokkos(torsor_perf_tests)
 target_link_libraries(torsor_perf_tests PRIVATE Torsor::torsor benchmark::benchmark)
 
 find_package(Sophus QUIET)
-if(Sophus_FOUND AND Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_CUDA)
+if(Sophus_FOUND AND Kokkos_ENABLE_OPENMP AND NOT TORSOR_HAS_GPU)
   target_link_libraries(torsor_perf_tests PRIVATE Sophus::Sophus)
   set_property(SOURCE lie.cpp PROPERTY COMPILE_DEFINITIONS TORSOR_HAS_SOPHUS)
   # GCC warns of vector loads in branches of Eigen that never run.

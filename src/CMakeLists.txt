@@ -1,72 +1,116 @@
-# The part of the library that the program uses, so that it can be built without the rest.
-add_library(torsor_objects OBJECT
-  core/host_tiles.cpp
-  core/pool.cpp
+# A GPU's compiler reads Kokkos's headers three times for each source, which takes longer than most
+# of these sources do. So for a GPU those of one batch are compiled as one. The portable kernels are
+# built the same way everywhere, so that a machine with no GPU checks that their names do not clash.
+if(TORSOR_HAS_GPU OR TORSOR_PORTABLE_KERNELS)
+  set(torsor_joins_sources ON)
+else()
+  set(torsor_joins_sources OFF)
+endif()
+
+function(torsor_add_batch target batch)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${batch})
+endfunction()
+
+function(torsor_set_up_library target)
+  torsor_set_compile_options(${target})
+  target_include_directories(${target} PRIVATE .)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ${torsor_joins_sources} UNITY_BUILD_MODE GROUP
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+  if(ARGN STREQUAL "WITHOUT_KOKKOS")
+    target_include_directories(${target}
+      PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+  else()
+    target_link_libraries(${target} PUBLIC Torsor::headers)
+    torsor_compile_with_kokkos(${target})
+  endif()
+endfunction()
+
+# Each library's objects are those that the program uses, which can so be built without the rest.
+add_library(torsor_geometry_objects OBJECT lie/so3.cpp lie/rxso3.cpp lie/se3.cpp lie/sim3.cpp)
+torsor_add_batch(torsor_geometry_objects services
+  backend/host/memory.cpp
+  backend/host/row_tiles.cpp
+  backend/pool.cpp
+  backend/region.cpp
+  backend/row_map.cpp
+  backend/sort.cpp
+  backend/version.cpp
   core/row_layout.cpp
-  core/row_map.cpp
-  core/sort.cpp
-  core/version.cpp
+  lie/batch.cpp
+  lie/names.cpp
+  lie/signature.cpp)
+torsor_add_batch(torsor_geometry_objects overlap box/overlap.cpp box/properties.cpp)
+torsor_add_batch(torsor_geometry_objects search
   box/match.cpp
   box/nms.cpp
-  box/overlap.cpp
   box/precision.cpp
-  box/properties.cpp
   box/search.cpp
   box/sparse.cpp
-  box/tree.cpp
-  lie/batch.cpp
-  lie/signature.cpp
-  lie/so3.cpp
-  lie/rxso3.cpp
-  lie/se3.cpp
-  lie/sim3.cpp
-  tensor/binary_kernels.cpp
+  box/tree.cpp)
+torsor_set_up_library(torsor_geometry_objects)
+target_compile_definitions(torsor_geometry_objects PRIVATE
+  "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
+  "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")
+
+set(geometry_objects $<TARGET_OBJECTS:torsor_geometry_objects>)
+add_library(torsor_geometry ${geometry_objects} box/backward.cpp)
+add_library(Torsor::geometry ALIAS torsor_geometry)
+torsor_set_up_library(torsor_geometry)
+
+if(NOT TORSOR_BUILD_TENSOR)
+  return()
+endif()
+
+add_library(torsor_tensor_objects OBJECT tensor/binary_kernels.cpp tensor/fold_kernels.cpp)
+torsor_add_batch(torsor_tensor_objects kernels tensor/copy_kernels.cpp tensor/unary_kernels.cpp)
+torsor_add_batch(torsor_tensor_objects engines
+  backend/executor.cpp
+  backend/host/loop.cpp
+  backend/pass.cpp
+  backend/portable/loop.cpp
+  tensor/index_kernels.cpp
+  dispatch/box.cpp
+  dispatch/lie.cpp)
+torsor_set_up_library(torsor_tensor_objects)
+
+add_library(torsor_tensor_plain OBJECT
+  backend/loop.cpp
   tensor/checks.cpp
   tensor/copies.cpp
-  tensor/copy_kernels.cpp
   tensor/creation.cpp
-  tensor/device_loop.cpp
   tensor/dtype.cpp
   tensor/elementwise.cpp
-  tensor/executor.cpp
-  tensor/fold_kernels.cpp
-  tensor/host_loop.cpp
-  tensor/index_kernels.cpp
   tensor/loop.cpp
+  tensor/ordering.cpp
   tensor/reductions.cpp
   tensor/storage.cpp
-  tensor/unary_kernels.cpp
-  tensor/views.cpp
-  dispatch/box.cpp
-  dispatch/lie.cpp
-  dispatch/names.cpp)
-add_library(torsor $<TARGET_OBJECTS:torsor_objects>
-  box/backward.cpp
+  tensor/views.cpp)
+torsor_set_up_library(torsor_tensor_plain WITHOUT_KOKKOS)
+
+add_library(torsor_tensor_extras OBJECT tensor/dlpack.cpp tensor/indexing.cpp tensor/print.cpp)
+torsor_set_up_library(torsor_tensor_extras WITHOUT_KOKKOS)
+target_link_libraries(torsor_tensor_extras PRIVATE dlpack::dlpack)
+
+set(tensor_objects $<TARGET_OBJECTS:torsor_tensor_objects> $<TARGET_OBJECTS:torsor_tensor_plain>)
+add_library(torsor ${tensor_objects} $<TARGET_OBJECTS:torsor_tensor_extras>)
+add_library(Torsor::torsor ALIAS torsor)
+torsor_add_batch(torsor matrices
   dispatch/box_backward.cpp
-  tensor/dlpack.cpp
-  tensor/indexing.cpp
-  tensor/print.cpp
   tensor/products.cpp
   tensor/solvers.cpp
   tensor/svd.cpp
   tensor/vendor.cpp)
-add_library(Torsor::torsor ALIAS torsor)
-
-foreach(target torsor_objects torsor)
-  torsor_set_compile_options(${target})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${target} PRIVATE .)
-  target_link_libraries(${target} PUBLIC Torsor::headers)
-endforeach()
-set_target_properties(torsor PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
-target_link_libraries(torsor
-  PRIVATE Kokkos::kokkoskernels $<BUILD_INTERFACE:dlpack::dlpack> LAPACK::LAPACK)
-if(Kokkos_ENABLE_CUDA)
+torsor_set_up_library(torsor)
+target_link_libraries(torsor PUBLIC torsor_geometry PRIVATE Kokkos::kokkoskernels LAPACK::LAPACK)
+if(TORSOR_HAS_CUDA_LIBRARIES)
   target_link_libraries(torsor PRIVATE CUDA::cublas CUDA::cusolver)
 endif()
-set_property(SOURCE core/version.cpp PROPERTY COMPILE_DEFINITIONS
-  "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
-  "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")
+
+add_library(torsor_objects INTERFACE)
+target_sources(torsor_objects INTERFACE ${geometry_objects} ${tensor_objects})
+target_link_libraries(torsor_objects INTERFACE Torsor::headers)
 
 if(TORSOR_BUILD_BATCH)
   include(Batch.cmake)

@@ -17,7 +17,10 @@ function(torsor_add_tests target)
   torsor_set_compile_options(${target})
   target_include_directories(${target} PRIVATE ../src)
   target_link_libraries(${target} PRIVATE torsor_test_support ${arg_LIBRARIES})
-  if(NOT "Torsor::torsor" IN_LIST arg_LIBRARIES OR NOT Kokkos_ENABLE_CUDA)
+  if(arg_LIBRARIES MATCHES "Torsor::")
+    torsor_compile_with_kokkos(${target})
+  endif()
+  if(NOT (arg_LIBRARIES MATCHES "Torsor::" AND Kokkos_ENABLE_CUDA))
     # The library holds the hot loops. This halves the time to compile the tests.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
@@ -27,36 +30,51 @@ function(torsor_add_tests target)
   endforeach()
 endfunction()
 
-torsor_add_tests(torsor_unit_tests
-  AREAS Core Math Box Lie Tensor Guest Docs
-  SOURCES
-    main.cpp
-    docs.cpp
+set(areas Core Math Box Lie)
+set(sources
+  main.cpp
+  backend/memory.cpp
+  backend/pool.cpp
+  backend/sort.cpp
+  math/vector.cpp
+  box/accuracy.cpp
+  box/batch.cpp
+  box/forms.cpp
+  box/gradients.cpp
+  box/search.cpp
+  lie/accuracy.cpp
+  lie/batch.cpp
+  lie/laws.cpp)
+set(libraries Torsor::geometry)
+if(TORSOR_BUILD_TENSOR)
+  list(APPEND areas Tensor Guest)
+  list(APPEND sources
     guest.cpp
-    core/pool.cpp
-    core/sort.cpp
-    math/vector.cpp
-    box/accuracy.cpp
-    box/batch.cpp
-    box/forms.cpp
-    box/gradients.cpp
-    box/search.cpp
-    lie/accuracy.cpp
-    lie/batch.cpp
-    lie/laws.cpp
     tensor/basics.cpp
     tensor/elementwise.cpp
     tensor/exchange.cpp
     tensor/indexing.cpp
     tensor/linalg.cpp
     tensor/reductions.cpp
-    dispatch/tensor.cpp
-  LIBRARIES Torsor::torsor Torsor::batch dlpack::dlpack)
+    dispatch/tensor.cpp)
+  list(APPEND libraries Torsor::torsor dlpack::dlpack)
+endif()
+if(TORSOR_BUILD_BATCH)
+  list(APPEND areas Docs)
+  list(APPEND sources docs.cpp)
+  list(APPEND libraries Torsor::batch)
+endif()
+torsor_add_tests(torsor_unit_tests AREAS ${areas} SOURCES ${sources} LIBRARIES ${libraries})
+
+if(NOT TORSOR_BUILD_BATCH)
+  return()
+endif()
 
 include(Snippets.cmake)
 target_include_directories(torsor_unit_tests PRIVATE "${snippets}")
 add_executable(torsor_readme "${snippets}/readme.cpp")
 target_link_libraries(torsor_readme PRIVATE Torsor::torsor)
+torsor_compile_with_kokkos(torsor_readme)
 add_test(NAME Readme COMMAND torsor_readme)
 set_tests_properties(Readme PROPERTIES PASS_REGULAR_EXPRESSION "\\[1\\.?0* +0\\.3333")
 

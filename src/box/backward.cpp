@@ -224,6 +224,7 @@ void BoxBackward<ExecutionSpace, T>::overlap(const ExecutionSpace& exec, const c
                                              Pairing pairing, const OverlapWeights<T>& grad,
                                              Rows<const T> a, Rows<const T> b, Rows<T> grad_a,
                                              Rows<T> grad_b) {
+  const Region region(call);
   const GradientRows<T> of_a(call, "grad_a", {call, "a", a}, grad_a);
   const GradientRows<T> of_b(call, "grad_b", {call, "b", b}, grad_b);
   const Shape shape = result_shape(call, pairing, of_a.boxes, of_b.boxes);
@@ -245,6 +246,7 @@ template <class ExecutionSpace, class T>
 void BoxBackward<ExecutionSpace, T>::volume(const ExecutionSpace& exec, Rows<const T> grad,
                                             Rows<const T> boxes, Rows<T> grad_boxes) {
   const char* const call = "torsor::box::volume_backward";
+  const Region region(call);
   const GradientRows<T> rows(call, "grad_boxes", {call, "boxes", boxes}, grad_boxes);
   grad.require_input(call, "grad", {boxes.count()});
   for_each_index(call, exec, rows.output.count(), VolumeGradients<T>{grad, rows});
@@ -254,6 +256,7 @@ template <class ExecutionSpace, class T>
 void BoxBackward<ExecutionSpace, T>::loss(const ExecutionSpace& exec, Rows<const T> a,
                                           Rows<const T> b, Rows<T> loss) {
   const char* const call = "torsor::box::diou_loss";
+  const Region region(call);
   const BoxRows<const T> a_boxes(call, "a", a);
   const BoxRows<const T> b_boxes(call, "b", b);
   const Shape shape = result_shape(call, Pairing::row_by_row, a_boxes, b_boxes);

@@ -77,6 +77,7 @@ template <class ExecutionSpace, class T>
 void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const MatchInput<T>& input,
                                            Rows<Index> matches) {
   const char* const call = "torsor::box::match";
+  const Region region(call);
   const auto& [truth, found, thresholds, options] = input;
   const BoxRows<const T> labels(call, "the truth", truth.boxes.boxes);
   const BoxRows<const T> detections(call, "the detections", found.boxes.boxes);
@@ -88,6 +89,7 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
 
   const Preparation<ExecutionSpace, T> prepared(exec, detections, labels,
                                                 {.birds_eye = options.birds_eye});
+  prepared.count_invalid(exec, options.invalid_count);
   const auto pairs = PairSearch<ExecutionSpace, T>::all(
       exec, call, prepared.boxes(), segments.table(), label_segments.table(),
       std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0)), options.max_pairs);
@@ -105,6 +107,7 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
 template <class ExecutionSpace, class T>
 std::vector<box::ClassScore> BoxMatching<ExecutionSpace, T>::evaluate(const ExecutionSpace& exec,
                                                                       const MatchInput<T>& input) {
+  const Region region("torsor::box::evaluate");
   const Index detections = input.detections.boxes.boxes.count();
   const Index labels = input.truth.boxes.boxes.count();
   const Temporary<Index, ExecutionSpace> table(exec, std::ssize(input.thresholds) * detections);

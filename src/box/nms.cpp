@@ -60,27 +60,38 @@ struct DropWorse {
   }
 };
 
-/// Workers draw places in order, and wait for the fate of each better rival. That rival was drawn
-/// earlier, so its worker is running, and one launch settles chains of any length.
+/// Decides a box if the fates of its better rivals allow it, and never waits for one. Taken in
+/// order, one sweep decides every box.
 struct Decide {
-  Contest contest;
+  int* fates;
   const SortItem* pairs;
-  Index pair_count, last;
-  Index* next_place;
+  Index pair_count, first;
 
-  KOKKOS_FUNCTION void operator()(Index /*worker*/) const {
-    for (Index place = 0; (place = Kokkos::atomic_fetch_add(next_place, 1)) < last;) {
-      Index pair = first_from(pairs, pair_count, place);
-      for (int fate = contest.fates[place]; fate == undecided;) {
-        if (pair == pair_count || static_cast<Index>(pairs[pair].major) != place) {
-          Kokkos::atomic_store(contest.fates + place, fate = kept);
-        } else if (const int rival = Kokkos::atomic_load(contest.fates + pairs[pair].minor);
-                   rival == kept) {
-          Kokkos::atomic_store(contest.fates + place, fate = dropped);
-        } else if (rival == dropped) {
-          ++pair;
-        }
-      }
+  KOKKOS_FUNCTION void operator()(Index i) const { decide(first + i); }
+
+  KOKKOS_FUNCTION void operator()(Index i, Index& open) const {
+    open += decide(first + i) == undecided ? 1 : 0;
+  }
+
+  TORSOR_FUNCTION int decide(Index place) const {
+    if (fates[place] != undecided) {
+      return fates[place];
+    }
+    int fate = kept;
+    for (Index i = first_from(pairs, pair_count, place);
+         fate != dropped && i < pair_count && static_cast<Index>(pairs[i].major) == place; ++i) {
+      const int rival = load_shared(fates + pairs[i].minor);
+      fate = rival == kept ? dropped : rival == undecided ? undecided : fate;
+    }
+    if (fate != undecided) {
+      Kokkos::atomic_store(fates + place, fate);
+    }
+    return fate;
+  }
+
+  void sweep(Index count) const {
+    for (Index i = 0; i < count; ++i) {
+      decide(first + i);
     }
   }
 };
@@ -107,6 +118,7 @@ struct Suppression {
   ExecutionSpace exec;
   PreparedBoxes<ExecutionSpace, T> boxes;
   Contest contest;
+  Temporary<int, ExecutionSpace> fates; ///< the contest's
   Index segments;
   T threshold;
   Index budget;
@@ -117,11 +129,7 @@ struct Suppression {
     const auto [first, last] = open;
     if (const auto pairs = rivals({}, open)) {
       sort(exec, pairs->data(), pairs->size());
-      const Temporary<Index, ExecutionSpace> next_place(exec, 1);
-      Kokkos::deep_copy(exec, next_place.view(), first);
-      for_each_index("torsor::box::nms_decide", exec, is_host<ExecutionSpace> ? 1 : last - first,
-                     Decide{contest, pairs->data(), pairs->size(), last, next_place.data()});
-      return;
+      return decide(open, *pairs);
     }
     settle({first, open.middle()});
     thin_out({first, open.middle()}, {open.middle(), last});
@@ -129,6 +137,34 @@ struct Suppression {
   }
 
 private:
+  /// Rounds over all the boxes at once decide an ordinary scene, whose chains of rivals are short. A
+  /// long chain may advance by only one box a round, so what they leave is swept on the host.
+  void decide(Places open, const typename Search::Items& pairs) const {
+    const char* const label = "torsor::box::nms_decide";
+    const Index count = open.last - open.first;
+    const Decide all{contest.fates, pairs.data(), pairs.size(), open.first};
+    if constexpr (takes_host_paths<ExecutionSpace>) {
+      return all.sweep(count);
+    }
+
+    // Counting waits for the GPU, which takes as long as a few rounds do.
+    constexpr int rounds_per_count = 6;
+    Index left = count;
+    for (Index before = 2 * left; left > 0 && 2 * left <= before;) {
+      before = left;
+      for (int round = 1; round < rounds_per_count; ++round) {
+        for_each_index(label, exec, count, all);
+      }
+      Kokkos::parallel_reduce(label, light(Range<ExecutionSpace>(exec, 0, count)), all, left);
+    }
+    if (left > 0) {
+      std::vector<int> host_fates = fates.to_host(exec);
+      const std::vector<SortItem> host_pairs = pairs.to_host(exec);
+      Decide{host_fates.data(), host_pairs.data(), pairs.size(), open.first}.sweep(count);
+      fates.assign(exec, host_fates);
+    }
+  }
+
   void thin_out(Places settled, Places open) const {
     if (const auto pairs = rivals(settled, open)) {
       for_each_index("torsor::box::nms_drop", exec, pairs->size(),
@@ -162,6 +198,7 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
                                             const box::SearchOptions& options,
                                             const OutputOfLength<Rows<Index>>& output) {
   const char* const call = "torsor::box::nms";
+  const Region region(call);
   const BoxRows<const T> rows(call, "boxes", boxes.boxes);
   const Index count = rows.count();
   scores.require_input(call, "scores", {count});
@@ -169,6 +206,7 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
   const Segments segments(exec, call, "boxes", boxes.offsets, count);
 
   const Preparation<ExecutionSpace, T> prepared(exec, rows, {}, {.birds_eye = options.birds_eye});
+  prepared.count_invalid(exec, options.invalid_count);
   const auto ranked = ranking(exec, segments.table(), scores);
   const Temporary<Index, ExecutionSpace> places(exec, count);
   const Temporary<int, ExecutionSpace> fates(exec, count);
@@ -179,6 +217,7 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
         exec,
         prepared.boxes(),
         contest,
+        fates,
         segments.count(),
         static_cast<T>(threshold),
         candidate_budget(count, 128, pair_limit(exec, options.max_pairs))}

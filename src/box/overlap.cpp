@@ -1,5 +1,5 @@
 #include "box/pair_lanes.hpp"
-#include "core/prefetch.hpp"
+#include "backend/prefetch.hpp"
 
 #include <torsor/box/batch.hpp>
 
@@ -12,7 +12,7 @@ namespace {
 
 /// The formula's registers allow this many GPU threads to a multiprocessor.
 template <class T>
-using OverlapLaunchBounds = Kokkos::LaunchBounds<128, sizeof(T) == 4 ? 4 : 3>;
+using OverlapLaunchBounds = Occupancy<128, sizeof(T) == 4 ? 4 : 3>;
 
 template <class ExecutionSpace, class T>
 struct ListedPairs {
@@ -189,6 +189,14 @@ private:
   Index first_tile_ = 0;
 };
 
+struct CountInvalid {
+  const BoxClass* kinds;
+
+  KOKKOS_FUNCTION void operator()(Index box, Index& count) const {
+    count += is_valid(kinds[box].status) ? 0 : 1;
+  }
+};
+
 } // namespace
 
 template <class ExecutionSpace, class T>
@@ -202,6 +210,14 @@ Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const Bo
     std::fill_n(limits_.data() + 6 * count_, padding, T(0));
   }
   for_each_index("torsor::box::prepare", exec, count_, boxes_);
+}
+
+template <class ExecutionSpace, class T>
+void Preparation<ExecutionSpace, T>::count_invalid(const ExecutionSpace& exec, Index* count) const {
+  if (count != nullptr) {
+    Kokkos::parallel_reduce("torsor::box::count_invalid", light(Range<ExecutionSpace>(exec, 0, count_)),
+                            CountInvalid{kinds_.data()}, *count);
+  }
 }
 
 template <class ExecutionSpace, class T>
@@ -228,6 +244,7 @@ void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pair
                                         Rows<T> iou, Measure measure) {
   const bool paired = pairing == Pairing::row_by_row;
   const char* const call = paired ? "torsor::box::overlap_paired" : "torsor::box::overlap";
+  const Region region(call);
   const BoxRows<const T> a_boxes(call, "a", a);
   const BoxRows<const T> b_boxes(call, "b", b);
   const Shape shape = result_shape(call, pairing, a_boxes, b_boxes);

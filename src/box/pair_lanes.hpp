@@ -1,7 +1,7 @@
 #pragma once
 
 #include "box/overlap.hpp"
-#include "core/lanes.hpp"
+#include "backend/lanes.hpp"
 
 #include <torsor/box/detail/pair.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "box/overlap.hpp"
-#include "core/sort.hpp"
+#include "backend/sort.hpp"
 
 #include <optional>
 
@@ -25,12 +25,6 @@ struct ListPairs {
   Index budget;
   BoxPair* pairs = nullptr;
 
-  /// On CUDA an atomic load is a loop of exchanges, which each addition sets back.
-  TORSOR_FUNCTION Index counted_so_far() const {
-    KOKKOS_IF_ON_DEVICE((return *static_cast<const volatile Index*>(in_long_lists);))
-    KOKKOS_IF_ON_HOST((return Kokkos::atomic_load(in_long_lists);))
-  }
-
   KOKKOS_FUNCTION void operator()(Index query) const {
     Memo& memo = memos[query];
     const bool counting = pairs == nullptr;
@@ -46,7 +40,7 @@ struct ListPairs {
       }
       ++count;
     };
-    if (counting ? counted_so_far() <= budget : known > short_list) {
+    if (counting ? load_shared(in_long_lists) <= budget : known > short_list) {
       finder(query, store);
     }
     for (Index i = count; i < known; ++i) {

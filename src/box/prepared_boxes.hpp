@@ -1,10 +1,9 @@
 #pragma once
 
 #include "box/box_rows.hpp"
-#include "core/lanes.hpp"
-#include "core/launch.hpp"
-#include "core/pool.hpp"
-#include "core/transpose.hpp"
+#include "backend/lanes.hpp"
+#include "backend/launch.hpp"
+#include "backend/pool.hpp"
 
 #include <limits>
 
@@ -32,7 +31,7 @@ TORSOR_FUNCTION auto bounds_from(const Limit& limit) {
   return Bounds<decltype(limit(0))>{{limit(0), limit(1), limit(2)}, {limit(3), limit(4), limit(5)}};
 }
 
-/// The fits and volumes of many Solids: side by side for a cache line, or box by box for a warp.
+/// The fits and volumes of many Solids: side by side for a cache line, or box by box for a GPU.
 template <class ExecutionSpace>
 struct SolidTable {
   static constexpr int values_per_box = 16;
@@ -48,7 +47,7 @@ struct SolidTable {
     Parallelepiped<S> result;
     TORSOR_UNROLL
     for (int k = 0; k < values_per_box - 1; ++k) {
-      member(result, k) = column<S>(box_of, k);
+      member(result, k) = gather_column<S>([&](int lane, int j) TORSOR_INLINE -> const double& { return value(box_of(lane), j); }, k);
     }
     return result;
   }
@@ -68,19 +67,6 @@ struct SolidTable {
 private:
   TORSOR_FUNCTION double& value(Index box, int k) const {
     return values[is_host<ExecutionSpace> ? box * values_per_box + k : k * count + box];
-  }
-
-  template <class S, class Function>
-  TORSOR_FUNCTION S column(const Function& box_of, int k) const {
-#ifdef TORSOR_HAS_SQUARES
-    if constexpr (lane_count<S> > 1) { // two neighbours then share their loads
-      S both[2];
-      Squares<double>::load<2>(
-          [&](int lane) TORSOR_INLINE { return &value(box_of(lane), k - k % 2); }, both);
-      return both[k % 2];
-    }
-#endif
-    return make_lanes<S>([&](int lane) TORSOR_INLINE { return value(box_of(lane), k); });
   }
 
   template <class Fit>
@@ -157,6 +143,9 @@ struct Preparation {
               Measure measure);
 
   const Boxes& boxes() const { return boxes_; }
+
+  /// Does nothing for a null `count`, and otherwise waits for `exec`.
+  void count_invalid(const ExecutionSpace& exec, Index* count) const;
 
 private:
   /// Lets a register of bounds start at the last box.

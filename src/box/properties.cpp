@@ -1,6 +1,6 @@
 #include "box/box_rows.hpp"
-#include "core/invalid_rows.hpp"
-#include "core/launch.hpp"
+#include "backend/invalid_rows.hpp"
+#include "backend/launch.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/convert.hpp>
@@ -50,6 +50,7 @@ template <class ExecutionSpace, class T>
 void BoxProperties<ExecutionSpace, T>::volume(const ExecutionSpace& exec, Rows<const T> boxes,
                                               Rows<T> volume) {
   const char* const call = "torsor::box::volume";
+  const Region region(call);
   const Inspect<T> inspect{{call, "boxes", boxes}, volume, {}, {}};
   volume.require_shape(call, "volumes", Shape{boxes.count()});
   for_each_index(call, exec, boxes.count(), inspect);
@@ -59,6 +60,7 @@ template <class ExecutionSpace, class T>
 void BoxProperties<ExecutionSpace, T>::status(const ExecutionSpace& exec, Rows<const T> boxes,
                                               Rows<BoxStatus> status, BoxNeeds needs) {
   const char* const call = "torsor::box::validate";
+  const Region region(call);
   const Inspect<T> inspect{{call, "boxes", boxes}, {}, status, needs};
   status.require_shape(call, "status", Shape{boxes.count()});
   for_each_index(call, exec, boxes.count(), inspect);
@@ -68,6 +70,7 @@ template <class ExecutionSpace, class T>
 std::vector<InvalidBox> BoxProperties<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
                                                                   Rows<const T> boxes,
                                                                   BoxNeeds needs) {
+  const Region region("torsor::box::validate");
   return invalid_rows<InvalidBox>(
       exec, boxes.count(), [&](const Rows<BoxStatus>& rows) { status(exec, boxes, rows, needs); });
 }
@@ -76,6 +79,7 @@ template <class ExecutionSpace, class T>
 void BoxProperties<ExecutionSpace, T>::convert(const ExecutionSpace& exec, Rows<const T> from,
                                                Rows<T> to) {
   const char* const call = "torsor::box::convert";
+  const Region region(call);
   const Convert<T> convert{{call, "from", from}, {call, "to", to}};
   if (to.count() != from.count()) {
     fail(call, ": to must have ", from.count(), " rows, as from has, but has ", to.count());

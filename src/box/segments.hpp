@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/gather.hpp"
-#include "core/sort.hpp"
+#include "backend/gather.hpp"
+#include "backend/sort.hpp"
 
 #include <algorithm>
 

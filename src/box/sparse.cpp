@@ -68,6 +68,7 @@ void BoxSearch<ExecutionSpace, T>::ragged(const ExecutionSpace& exec, RaggedRows
                                           RaggedRows<T> b, Measure measure,
                                           const OutputOfLength<Overlap<Rows<T>>>& output) {
   const char* const call = "torsor::box::overlap_ragged";
+  const Region region(call);
   const BoxRows<const T> a_boxes(call, "a", a.boxes);
   const BoxRows<const T> b_boxes(call, "b", b.boxes);
   const Segments a_segments(exec, call, "a", a.offsets, a_boxes.count());
@@ -102,6 +103,7 @@ void BoxSearch<ExecutionSpace, T>::sparse(const ExecutionSpace& exec, RaggedRows
                                           const OutputOfLength<Pairs>& output) {
   const bool within = !b.boxes.given();
   const char* const call = within ? "torsor::box::overlap_within" : "torsor::box::overlap_sparse";
+  const Region region(call);
   require_threshold(call, "min_iou", options.min_iou);
   const BoxRows<const T> a_boxes(call, "a", a.boxes);
   const BoxRows<const T> b_boxes =
@@ -113,6 +115,7 @@ void BoxSearch<ExecutionSpace, T>::sparse(const ExecutionSpace& exec, RaggedRows
   }
 
   const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, options.measure);
+  prepared.count_invalid(exec, options.invalid_count);
   const auto items =
       PairSearch<ExecutionSpace, T>::all(exec, call, prepared.boxes(), a_segments.table(),
                                          within ? SegmentTable{} : b_segments.table(),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "box/overlap.hpp"
-#include "core/sort.hpp"
+#include "backend/sort.hpp"
 
 /// The broad phase: a wide tree of bounds over the boxes in Morton order. It is complete, so it
 /// needs no links, and each group of boxes is a range of its leaves.

@@ -8,6 +8,7 @@ namespace {
 
 Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, const Tensor& b,
                             Measure measure) {
+  const Region region(call);
   const BoxOperands operands(call, pairing, a, b);
   const RowTensor volume = operands.output(operands.pairs);
   const RowTensor iou = operands.output(operands.pairs);
@@ -22,7 +23,7 @@ Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, 
 /// Checks and lowers the arguments of a call on lists, and orders it after their work.
 class ListCall {
 public:
-  ListCall(const char* call, const Tensor& first) : call_(call), first_(first) {
+  ListCall(const char* call, const Tensor& first) : region_(call), call_(call), first_(first) {
     require_real(call, first, first);
   }
 
@@ -52,6 +53,7 @@ public:
   }
 
 private:
+  Region region_;
   const char* call_;
   const Tensor& first_;
   std::list<Ordering> orderings_;
@@ -105,6 +107,7 @@ Overlap<Tensor> overlap_paired(const Tensor& a, const Tensor& b, Measure measure
 }
 
 Tensor volume(const Tensor& boxes) {
+  const detail::Region region("torsor::box::volume");
   const detail::RowTensor rows = detail::box_rows("torsor::box::volume", boxes);
   Tensor volumes = Tensor::empty(rows.leading(), boxes.dtype(), boxes.executor());
   detail::for_each_slab(
@@ -117,6 +120,7 @@ Tensor volume(const Tensor& boxes) {
 }
 
 Tensor convert(const Tensor& boxes, BoxForm form) {
+  const detail::Region region("torsor::box::convert");
   const detail::RowTensor rows = detail::box_rows("torsor::box::convert", boxes);
   const Dims row = form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
   Tensor converted = Tensor::empty(rows.leading() + row, boxes.dtype(), boxes.executor());
@@ -130,6 +134,7 @@ Tensor convert(const Tensor& boxes, BoxForm form) {
 }
 
 std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye) {
+  const detail::Region region("torsor::box::validate");
   return detail::invalid_boxes(boxes, {.birds_eye = birds_eye});
 }
 

@@ -8,6 +8,7 @@ namespace {
 Gradients<Tensor> box_gradients(const char* call, Pairing pairing,
                                 const std::array<std::optional<Tensor>, 3>& weights,
                                 const Tensor& a, const Tensor& b) {
+  const Region region(call);
   const BoxOperands operands(call, pairing, a, b);
   std::vector<RowTensor> others{operands.output(operands.a.row()),
                                 operands.output(operands.b.row())};
@@ -57,6 +58,7 @@ Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const 
 }
 
 Tensor diou_loss(const Tensor& a, const Tensor& b) {
+  const detail::Region region("torsor::box::diou_loss");
   const detail::BoxOperands operands("torsor::box::diou_loss", Pairing::row_by_row, a, b);
   const detail::RowTensor loss = operands.output({});
   operands.run({loss},
@@ -69,6 +71,7 @@ Tensor diou_loss(const Tensor& a, const Tensor& b) {
 
 Tensor volume_backward(const Tensor& grad, const Tensor& boxes) {
   const char* const call = "torsor::box::volume_backward";
+  const detail::Region region("torsor::box::volume_backward");
   const detail::BoxOperands operands(call, Pairing::row_by_row, boxes, boxes);
   detail::require_alike(call, boxes, grad);
   const detail::RowTensor result = operands.output(operands.a.row());
@@ -81,6 +84,7 @@ Tensor volume_backward(const Tensor& grad, const Tensor& boxes) {
 }
 
 std::vector<InvalidBox> validate_backward(const Tensor& boxes) {
+  const detail::Region region("torsor::box::validate_backward");
   return detail::invalid_boxes(boxes, {.parallelepiped = true});
 }
 

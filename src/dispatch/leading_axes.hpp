@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/spaces.hpp"
+#include "tensor/lower.hpp"
 #include "tensor/visit.hpp"
 
 #include <torsor/core/error_kinds.hpp>

@@ -93,6 +93,7 @@ std::vector<Tensor> apply(Group group, Op op, const std::vector<Tensor>& inputs,
   require_known(group);
   require_known(op);
   const Signature& row = signature(op);
+  const Region region(row.label);
   if (std::ssize(inputs) != row.inputs) {
     fail(row.label, " takes ", row.inputs, " inputs, but got ", inputs.size());
   }
@@ -146,6 +147,7 @@ Tensor identity(Group group, const Dims& leading, DType dtype, const Executor& w
 }
 
 std::vector<InvalidElement> validate(Group group, const Tensor& elements) {
+  const detail::Region region("torsor::lie::validate");
   return detail::invalid_lie_rows(group, detail::Kind::element, elements);
 }
 

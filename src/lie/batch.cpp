@@ -1,5 +1,5 @@
-#include "core/invalid_rows.hpp"
-#include "core/launch.hpp"
+#include "backend/invalid_rows.hpp"
+#include "backend/launch.hpp"
 #include "lie/kernels.hpp"
 #include "lie/signature.hpp"
 
@@ -60,11 +60,12 @@ void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, O
                                       std::span<const LieArgument<T>> arguments) {
   const LieCall call(group, op, arguments.size());
   const Signature& row = signature(op);
+  const Region region(row.label);
   RowLayout layouts[RowBatch<T>::most_operands];
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     layouts[i] = call.checked(static_cast<int>(i), arguments[i].rows, arguments[i].read_only);
   }
-  RowBatch<T> batch{
+  RowBatch<T> batch{static_cast<int>(op),
       call.broadcast({layouts, arguments.size()}), row.inputs, row.inputs + row.outputs, {}};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RowShape shape = row_shape(row.arguments[i].kind, group);
@@ -72,8 +73,8 @@ void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, O
                                                  : Rows<T>{},
                          shape.width(), shape.columns};
   }
-  with_group<T>(group, [op]<class G>(G* /*type*/) {
-    return lie_kernel<ExecutionSpace, T, G::group>(op);
+  with_group<T>(group, []<class G>(G* /*type*/) {
+    return lie_kernel<ExecutionSpace, T, G::group>();
   }).run(row.label, exec, batch);
 }
 
@@ -81,6 +82,7 @@ template <class ExecutionSpace, class T>
 void LieBatch<ExecutionSpace, T>::status(const ExecutionSpace& exec, Group group, Kind kind,
                                          Rows<const T> values, Rows<ElementStatus> status) {
   const char* const label = "torsor::lie::validate";
+  const Region region(label);
   values = {shaped_as(label, group, {"X", kind}, values), values.data};
   status.require_shape(label, "status", Shape{values.count()});
   with_group<T>(group, [&]<class G>(G* /*type*/) {
@@ -92,14 +94,12 @@ template <class ExecutionSpace, class T>
 std::vector<InvalidElement> LieBatch<ExecutionSpace, T>::invalid(const ExecutionSpace& exec,
                                                                  Group group, Kind kind,
                                                                  Rows<const T> values) {
+  const Region region("torsor::lie::validate");
   return invalid_rows<InvalidElement>(exec, values.count(), [&](const Rows<ElementStatus>& rows) {
     status(exec, group, kind, values, rows);
   });
 }
 
-#define TORSOR_INSTANTIATE(Space)                                                                  \
-  template struct LieBatch<Space, float>;                                                          \
-  template struct LieBatch<Space, double>;
-TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+TORSOR_INSTANTIATE_FOR_REALS(LieBatch)
 
 } // namespace torsor::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tiles.hpp"
+#include "backend/row_kernel.hpp"
 #include "lie/kernels.hpp"
 
 #include <torsor/lie/backward.hpp>
@@ -79,14 +79,13 @@ struct LieRows<Id, Which, std::integer_sequence<int, Input...>> {
 };
 
 template <class ExecutionSpace, class T, Group Id>
-RowKernel<ExecutionSpace, T> lie_kernel(Op op) {
-#define TORSOR_KERNEL(name, inputs, outputs) row_kernel<ExecutionSpace, T, LieRows<Id, Op::name>>(),
-  static constexpr RowKernel<ExecutionSpace, T> kernels[] = { TORSOR_LIE_OPS(TORSOR_KERNEL) };
-  return kernels[static_cast<int>(op)];
+RowKernel<ExecutionSpace, T> lie_kernel() {
+#define TORSOR_FUNCTION_OF(name, inputs, outputs) , LieRows<Id, Op::name>
+  return row_kernel<ExecutionSpace, T TORSOR_LIE_OPS(TORSOR_FUNCTION_OF)>();
 }
 
 #define TORSOR_INSTANTIATE_LIE_KERNELS(Space, Id)                                                  \
-  template RowKernel<Space, float> lie_kernel<Space, float, Id>(Op);                               \
-  template RowKernel<Space, double> lie_kernel<Space, double, Id>(Op);
+  template RowKernel<Space, float> lie_kernel<Space, float, Id>();                                 \
+  template RowKernel<Space, double> lie_kernel<Space, double, Id>();
 
 } // namespace torsor::detail

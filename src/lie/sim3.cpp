@@ -2,7 +2,6 @@
 
 namespace torsor::detail {
 
-#define TORSOR_INSTANTIATE(Space) TORSOR_INSTANTIATE_LIE_KERNELS(Space, Group::Sim3)
-TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_LIE_KERNELS, Group::Sim3)
 
 } // namespace torsor::detail

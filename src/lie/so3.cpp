@@ -2,7 +2,6 @@
 
 namespace torsor::detail {
 
-#define TORSOR_INSTANTIATE(Space) TORSOR_INSTANTIATE_LIE_KERNELS(Space, Group::SO3)
-TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE)
+TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_LIE_KERNELS, Group::SO3)
 
 } // namespace torsor::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/platform.hpp"
+
 #include <torsor/tensor/tensor.hpp>
 
 #include <nanobind/nanobind.h>
@@ -18,7 +20,10 @@ Tensor as_tensor(nb::handle object);
 /// A torsor, NumPy or PyTorch dtype, or the name of one.
 DType as_dtype(nb::handle object);
 
-/// "cpu", "cuda", "cuda:N", or anything that prints so. None is the host.
+/// "cpu", or "gpu", "cuda" or the name of Kokkos's GPU back end, with or without ":N".
+bool names_a_device(std::string_view name);
+
+/// Such a name, or anything that prints as one. None is the host.
 Executor as_executor(nb::handle object);
 
 /// An integer, or a sequence of them.
@@ -40,7 +45,6 @@ auto without_gil(const Call& call) {
 void start_kokkos();
 void stop_threads_before_forks();
 Executor executor_on_stream(std::uintptr_t stream);
-std::uintptr_t default_stream();
 void fence_all();
 
 void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor);

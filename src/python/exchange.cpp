@@ -54,7 +54,8 @@ Tensor from_producer(nb::handle producer) {
     return from_capsule(producer);
   }
   nb::dict arguments;
-  if (nb::cast<int>(nb::int_(producer.attr("__dlpack_device__")()[0])) == kDLCUDA) {
+  const Platform& gpu = gpu_platform();
+  if (nb::cast<int>(nb::int_(producer.attr("__dlpack_device__")()[0])) == gpu.dlpack_device && gpu.has_streams) {
     arguments["stream"] = default_stream();
   }
   const nb::object give = producer.attr("__dlpack__");
@@ -70,7 +71,7 @@ Tensor from_producer(nb::handle producer) {
 }
 
 nb::tuple dlpack_device(const Tensor& tensor) {
-  return nb::make_tuple(int{tensor.device().is_cpu() ? kDLCPU : kDLCUDA}, tensor.device().index);
+  return nb::make_tuple(dlpack_device_type(tensor.device()), tensor.device().index);
 }
 
 /// The pool cannot see a consumer's own stream, so the memory returns only once the GPU is idle.

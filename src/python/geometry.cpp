@@ -40,16 +40,24 @@ auto described(const std::vector<Invalid>& rows) {
   return list;
 }
 
+/// Returns search(where to leave the count of invalid boxes), and that count.
+template <class Search>
+auto counting_invalid(const Search& search) {
+  Index invalid = 0;
+  auto result = search(&invalid);
+  return std::pair(std::move(result), invalid);
+}
+
 /// Calls `call` as box::match is called.
 template <class Call>
 auto matching(Call call) {
   return [call](const Labelled& truth, const Labelled& found, const std::vector<double>& thresholds,
                 int birds_eye) {
-    return call(
+    return counting_invalid([&](Index* invalid) { return call(
         box::TensorTruth{list_of(std::get<0>(truth)), std::get<1>(truth), std::get<2>(truth)},
         box::TensorDetections{list_of(std::get<0>(found)), std::get<2>(found).value_or(Tensor()),
                               std::get<1>(found)},
-        thresholds, box::SearchOptions{static_cast<BirdsEye>(birds_eye)});
+        thresholds, box::SearchOptions{.birds_eye = static_cast<BirdsEye>(birds_eye), .invalid_count = invalid}); });
   };
 }
 
@@ -160,17 +168,18 @@ void bind_searches(nb::module_& core) {
       "_overlap_sparse",
       [](const std::vector<List>& sets, const std::pair<double, Limit>& limits, int ratio,
          int birds_eye) {
-        const box::SparseOptions options{limits.first, measure_of(ratio, birds_eye), limits.second};
+        return counting_invalid([&](Index* invalid) {
+const box::SparseOptions options{limits.first, measure_of(ratio, birds_eye), limits.second, invalid};
         const auto found = sets.size() == 1 ? box::overlap_within(list_of(sets[0]), options)
                                             : box::overlap_sparse(list_of(sets.at(0)),
                                                                   list_of(sets.at(1)), options);
-        return std::vector{found.pairs, found.volume, found.iou};
+        return std::vector{found.pairs, found.volume, found.iou}; });
       },
       Released());
   core.def(
       "_nms",
       [](const List& boxes, const Tensor& scores, double threshold, std::uint8_t birds_eye) {
-        return box::nms(list_of(boxes), scores, threshold, {BirdsEye{birds_eye}});
+        return counting_invalid([&](Index* invalid) { return box::nms(list_of(boxes), scores, threshold, {.birds_eye = BirdsEye{birds_eye}, .invalid_count = invalid}); });
       },
       Released());
   core.def("_match", matching([](const auto&... arguments) { return box::match(arguments...); }),

@@ -36,15 +36,20 @@ DType as_dtype(nb::handle object) {
   fail_with<DTypeError>("unknown dtype '", name, "'. Choose from ", join(numeric_dtypes));
 }
 
+bool names_a_device(std::string_view name) {
+  const std::string_view kind = name.substr(0, name.find(':'));
+  return name == "cpu" || kind == "gpu" || kind == "cuda" || kind == gpu_platform().name;
+}
+
 Executor as_executor(nb::handle object) {
   const std::string name = object.is_none() ? "cpu" : nb::str(object).c_str();
-  if (name == "cpu" || name == "cuda") {
-    return name == "cpu" ? Device::cpu() : Device::cuda();
+  if (!names_a_device(name)) {
+    fail("unknown device '", name, "'. Choose cpu, or gpu, which is also called cuda");
   }
-  if (!name.starts_with("cuda:")) {
-    fail("unknown device '", name, "'. Choose cpu or cuda");
+  if (const std::size_t colon = name.find(':'); colon != std::string::npos) {
+    return Device::gpu(nb::cast<int>(nb::int_(nb::str(name.c_str() + colon + 1))));
   }
-  return Device::cuda(nb::cast<int>(nb::int_(nb::str(name.c_str() + 5))));
+  return name == "cpu" ? Device::cpu() : Device::gpu();
 }
 
 Dims as_dims(nb::handle object) {

@@ -22,11 +22,8 @@ void start_kokkos() {
 }
 
 void stop_threads_before_forks() {
-#ifdef KOKKOS_ENABLE_OPENMP
   // With GNU's OpenMP a child would wait for ever for threads that only its parent has.
-  nb::module_::import_("os").attr("register_at_fork")(
-      "before"_a = nb::cpp_function([] { omp_pause_resource_all(omp_pause_soft); }));
-#endif
+  nb::module_::import_("os").attr("register_at_fork")("before"_a = nb::cpp_function(&stop_host_threads));
 }
 
 void fence_all() {
@@ -35,33 +32,10 @@ void fence_all() {
   }
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-
 Executor executor_on_stream(std::uintptr_t stream) {
   static std::map<std::uintptr_t, Executor> known; // PyTorch never destroys a stream
   const auto place = known.find(stream);
-  return place != known.end()
-             ? place->second
-             : known[stream] = Kokkos::Cuda(reinterpret_cast<cudaStream_t>(stream));
+  return place != known.end() ? place->second : known[stream] = executor_on(stream);
 }
-
-std::uintptr_t default_stream() {
-  return reinterpret_cast<std::uintptr_t>(Kokkos::Cuda().cuda_stream());
-}
-
-#else
-
-// Both throw, as there is no GPU.
-
-Executor executor_on_stream(std::uintptr_t /*stream*/) {
-  return Device::cuda();
-}
-
-std::uintptr_t default_stream() {
-  Device::cuda();
-  return 0;
-}
-
-#endif
 
 } // namespace torsor::detail::python

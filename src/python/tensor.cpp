@@ -254,7 +254,7 @@ void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor) {
           "to",
           [](const Tensor& self, nb::handle target) {
             const std::string name = nb::str(target).c_str();
-            if (name == "cpu" || name.starts_with("cuda")) {
+            if (names_a_device(name)) {
               return without_gil([&, where = as_executor(target)] { return self.to(where); });
             }
             return without_gil([&, type = as_dtype(target)] { return self.to(type); });

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "backend/platform.hpp"
+#include "backend/region.hpp"
+
 #include <torsor/tensor/tensor.hpp>
 
 #include <mutex>
@@ -90,14 +93,5 @@ private:
   const Executor& executor_;
   std::vector<Executor> others_;
 };
-
-/// A new stream on the same GPU. The host has no queues, and gives itself.
-Executor new_queue(const Executor& where);
-
-std::shared_ptr<void> allocate_on(const Executor& where, std::size_t bytes);
-
-/// These two wait for the copy.
-void copy_to_device(const Executor& where, void* to, const void* from, std::size_t bytes);
-void copy_to_host(const Executor& where, void* to, const void* from, std::size_t bytes);
 
 } // namespace torsor::detail

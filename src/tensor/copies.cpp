@@ -31,6 +31,7 @@ using detail::Index;
 
 Tensor Tensor::from_host(const void* values, const Dims& shape, DType dtype,
                          const Executor& where) {
+  const detail::Region region("torsor::tensor::from_host");
   Tensor tensor = empty(shape, dtype, where);
   if (values == nullptr && tensor.size() > 0) {
     fail("the pointer to the values is null, but the shape is ", shape);
@@ -40,6 +41,7 @@ Tensor Tensor::from_host(const void* values, const Dims& shape, DType dtype,
 }
 
 void Tensor::to_host(void* values, DType dtype, std::int64_t count) const {
+  const detail::Region region("torsor::tensor::to_host");
   assert_dtype(dtype);
   if (count != size()) {
     fail("item needs a single element, but the shape is ", shape_);
@@ -48,6 +50,7 @@ void Tensor::to_host(void* values, DType dtype, std::int64_t count) const {
 }
 
 const Tensor& Tensor::copy_from(const Tensor& source) const {
+  const detail::Region region("torsor::tensor::copy_from");
   const char* const label = "torsor::tensor::copy";
   if (source.device() != device()) {
     return copy_from(source.to(executor_));
@@ -63,6 +66,7 @@ const Tensor& Tensor::copy_from(const Tensor& source) const {
 }
 
 const Tensor& Tensor::fill(Scalar value) const {
+  const detail::Region region("torsor::tensor::fill");
   detail::run_into("torsor::tensor::fill", executor_, detail::cast_kernel(dtype_, dtype_), *this,
                    {{value, dtype_}});
   return *this;
@@ -91,10 +95,12 @@ void Tensor::operator=(Scalar value) && {
 }
 
 Tensor Tensor::clone() const {
+  const detail::Region region("torsor::tensor::clone");
   return empty_like(*this).copy_from(*this);
 }
 
 Tensor Tensor::to(DType dtype) const {
+  const detail::Region region("torsor::tensor::to");
   if (dtype == dtype_) {
     return *this;
   }
@@ -105,6 +111,7 @@ Tensor Tensor::to(DType dtype) const {
 }
 
 Tensor Tensor::to(const Executor& where) const {
+  const detail::Region region("torsor::tensor::to");
   if (where.device() == device()) {
     return on(where);
   }
@@ -117,6 +124,7 @@ Tensor Tensor::to(const Executor& where) const {
 }
 
 Tensor concatenate(const std::vector<Tensor>& tensors, int axis) {
+  const detail::Region region("torsor::tensor::concatenate");
   if (tensors.empty()) {
     fail("concatenate needs at least one tensor");
   }
@@ -146,6 +154,7 @@ Tensor concatenate(const std::vector<Tensor>& tensors, int axis) {
 }
 
 Tensor stack(const std::vector<Tensor>& tensors, int axis) {
+  const detail::Region region("torsor::tensor::stack");
   std::vector<Tensor> slices;
   slices.reserve(tensors.size());
   for (const Tensor& tensor : tensors) {

@@ -1,4 +1,6 @@
-#include "tensor/element_kernel.hpp"
+#include "backend/element_kernel.hpp"
+#include "tensor/loop.hpp"
+#include "tensor/visit.hpp"
 
 namespace torsor::detail {
 namespace {

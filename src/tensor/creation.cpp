@@ -21,26 +21,31 @@ Tensor Tensor::empty_like(const Tensor& other) {
 }
 
 Tensor Tensor::zeros(const Dims& shape, DType dtype, const Executor& where) {
+  const detail::Region region("torsor::tensor::zeros");
   Tensor tensor = empty(shape, dtype, where);
   detail::as_words(tensor, detail::word_size(tensor)).fill(0);
   return tensor;
 }
 
 Tensor Tensor::ones(const Dims& shape, DType dtype, const Executor& where) {
+  const detail::Region region("torsor::tensor::ones");
   return full(shape, 1, dtype, where);
 }
 
 Tensor Tensor::full(const Dims& shape, Scalar value, DType dtype, const Executor& where) {
+  const detail::Region region("torsor::tensor::full");
   return empty(shape, dtype, where).fill(value);
 }
 
 Tensor Tensor::eye(std::int64_t size, DType dtype, const Executor& where) {
+  const detail::Region region("torsor::tensor::eye");
   Tensor matrix = zeros({size, size}, dtype, where);
   diagonal_of(matrix) = 1;
   return matrix;
 }
 
 Tensor Tensor::diag(const Tensor& input) {
+  const detail::Region region("torsor::tensor::diag");
   if (input.rank() == 2) {
     return diagonal_of(input).clone();
   }
@@ -53,6 +58,7 @@ Tensor Tensor::diag(const Tensor& input) {
 }
 
 Tensor Tensor::arange(Scalar start, Scalar stop, Scalar step, DType dtype, const Executor& where) {
+  const detail::Region region("torsor::tensor::arange");
   const long double span = stop.value() - start.value();
   // In double for floats, as NumPy does, since the rounding can change the count.
   const long double steps = dtype.is_floating()

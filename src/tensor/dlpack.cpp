@@ -29,7 +29,7 @@ Managed* exported(const Tensor& tensor) {
   const Tensor& held = holder->tensor;
   holder->managed.dl_tensor = {
       .data = held.data(),
-      .device = {held.device().is_cpu() ? kDLCPU : kDLCUDA, held.device().index},
+      .device = {static_cast<DLDeviceType>(detail::dlpack_device_type(held.device())), held.device().index},
       .ndim = held.rank(),
       .dtype = type,
       .shape = const_cast<std::int64_t*>(held.shape().begin()),
@@ -67,12 +67,13 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
                                                                    : "values of this kind",
                                   ". Convert them to one of ", detail::join(numeric_dtypes));
   }
-  const DLDeviceType kind = given.device.device_type;
-  if (kind != kDLCPU && kind != kDLCUDAHost && kind != kDLCUDA) {
-    fail("from_dlpack: DLPack's device type ", static_cast<int>(kind),
-         " is neither the CPU nor CUDA");
+  const int kind = given.device.device_type;
+  const detail::Platform& gpu = detail::gpu_platform();
+  const bool on_host = kind == kDLCPU || kind == kDLCUDAHost || kind == kDLROCMHost;
+  if (!on_host && kind != gpu.dlpack_device) {
+    fail("from_dlpack: DLPack's device type ", kind, " is neither the CPU nor that of ", Device::gpu());
   }
-  const Executor where(kind == kDLCUDA ? Device::cuda(given.device.device_id) : Device::cpu());
+  const Executor where(on_host ? Device::cpu() : Device::gpu(given.device.device_id));
   const Dims shape(std::span(given.shape, given.ndim));
   Dims strides(std::span(given.strides, given.strides != nullptr ? given.ndim : 0));
   for (std::int64_t& stride : strides) { // CuPy divides a negative count of bytes as if unsigned
@@ -86,6 +87,10 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
 }
 
 } // namespace
+
+int detail::dlpack_device_type(Device device) {
+  return device.is_cpu() ? int{kDLCPU} : gpu_platform().dlpack_device;
+}
 
 DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
   tensor.executor().fence();

@@ -37,6 +37,7 @@ Tensor evaluate(const char* label, const ElementKernel& kernel, const Tensor& le
 
 Tensor binary(const char* label, BinaryOp op, const TensorOrScalar& a, const TensorOrScalar& b,
               const Tensor* out) {
+  const Region region(label);
   const Tensor& leader = leading_tensor(label, a, b);
   const DType dtype = leader.dtype();
   require_numeric(label, dtype);
@@ -53,6 +54,7 @@ Tensor binary(const char* label, BinaryOp op, const TensorOrScalar& a, const Ten
 }
 
 Tensor unary(const char* label, UnaryOp op, const Tensor& a, const Tensor* out) {
+  const Region region(label);
   require_numeric(label, a.dtype());
   if (op == UnaryOp::neg && a.dtype() == bool_) {
     fail_with<DTypeError>(label, " does not take bool. Use logical_not");
@@ -100,6 +102,7 @@ TORSOR_UNARY_OPS(TORSOR_DEFINE_UNARY)
 TORSOR_BINARY_OPS(TORSOR_DEFINE_BINARY)
 
 Tensor where(const Tensor& condition, const TensorOrScalar& a, const TensorOrScalar& b) {
+  const detail::Region region("torsor::tensor::where");
   const char* const label = "torsor::tensor::where";
   const Tensor& leader = detail::leading_tensor(label, a, b);
   detail::require_numeric(label, leader.dtype());
@@ -111,6 +114,7 @@ Tensor where(const Tensor& condition, const TensorOrScalar& a, const TensorOrSca
 
 Tensor Tensor::isclose(const TensorOrScalar& other, double rtol, double atol,
                        bool equal_nan) const {
+  const detail::Region region("torsor::tensor::isclose");
   detail::leading_tensor("isclose", *this, other);
   const Tensor a = detail::as_floating(*this);
   const Tensor b =

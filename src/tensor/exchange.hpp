@@ -5,6 +5,9 @@
 /// DLPack without waiting, for a partner that uses and frees the memory on the tensor's own queue.
 namespace torsor::detail {
 
+/// A DLDeviceType.
+int dlpack_device_type(Device device);
+
 Tensor from_dlpack_in_order(DLManagedTensor* managed, const Executor& queue);
 DLManagedTensor* to_legacy_dlpack_in_order(const Tensor& tensor);
 

@@ -5,12 +5,9 @@
 
 #include <torsor/math/detail/scalar.hpp>
 
-#include <Kokkos_Pair.hpp>
-
 #include <cstring>
 
-/// A fold has an Accumulator with an identity and a merge, and turns it into a Result. A lift
-/// turns an element and its index into an accumulator.
+/// The folds and lifts of the reductions, as backend/pass.hpp describes them.
 namespace torsor::detail {
 
 /// Floats accumulate in double, and integers in 64 bits that wrap.
@@ -107,6 +104,8 @@ using RankOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
 /// An unsigned integer in the order of the numbers, or the reverse, with NaN first in both.
 struct Ranked {
+  static constexpr bool gives_ranks = true;
+
   template <class Accumulator, class T>
   TORSOR_FUNCTION static Accumulator lift(T x, Index index, const Pass& pass) {
     using Rank = RankOf<T>;
@@ -123,31 +122,5 @@ struct Ranked {
     return {is_nan(x) ? ~Rank{0} : pass.descending ? ~rank : rank, index};
   }
 };
-
-/// Where a fold starts in the input, and where its result goes.
-TORSOR_FUNCTION Kokkos::pair<Index, Index> offsets_of(const Pass& pass, Index kept) {
-  Kokkos::pair<Index, Index> offsets{0, 0};
-  TORSOR_KEEP_ROLLED
-  for (int i = 0; i < pass.rank; ++i) {
-    const Index outer = i + 1 < pass.rank ? kept / pass.kept[i].extent : 0;
-    const Index position = kept - outer * pass.kept[i].extent;
-    offsets.first += position * pass.kept[i].input_stride;
-    offsets.second += position * pass.kept[i].output_stride;
-    kept = outer;
-  }
-  return offsets;
-}
-
-template <class Fold>
-TORSOR_FUNCTION void store_fold(const typename Fold::Accumulator& value, Index offset,
-                                const Pass& pass) {
-  if (pass.is_last) {
-    reinterpret_cast<typename Fold::Result*>(pass.output)[offset] = Fold::finish(value, pass);
-  } else {
-    reinterpret_cast<typename Fold::Accumulator*>(pass.output)[offset] = value;
-  }
-}
-
-inline constexpr const char* fold_label = "torsor::tensor::reduce";
 
 } // namespace torsor::detail

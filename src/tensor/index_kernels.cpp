@@ -1,7 +1,7 @@
 #include "tensor/index_kernels.hpp"
 
 #include "tensor/loop.hpp"
-#include "tensor/spaces.hpp"
+#include "tensor/lower.hpp"
 
 namespace torsor::detail {
 namespace {

@@ -176,6 +176,7 @@ private:
 Key::Key(const Tensor& indices) : item(std::make_shared<const Tensor>(indices)) {}
 
 Tensor Tensor::get(const std::vector<Key>& keys) const {
+  const detail::Region region("torsor::tensor::get");
   const detail::Selection selection(*this, keys);
   if (selection.is_view()) {
     return selection.view();
@@ -189,6 +190,7 @@ Tensor Tensor::get(const std::vector<Key>& keys) const {
 }
 
 const Tensor& Tensor::set(const std::vector<Key>& keys, const TensorOrScalar& values) const {
+  const detail::Region region("torsor::tensor::set");
   const detail::Selection selection(*this, keys);
   const Tensor given =
       values.tensor() != nullptr ? *values.tensor() : full({}, values.scalar(), dtype_, executor_);
@@ -206,6 +208,7 @@ const Tensor& Tensor::set(const std::vector<Key>& keys, const TensorOrScalar& va
 }
 
 std::vector<Tensor> Tensor::nonzero_per_axis() const {
+  const detail::Region region("torsor::tensor::nonzero_per_axis");
   if (rank() == 0) {
     detail::fail("nonzero needs a tensor of rank 1 or more");
   }
@@ -221,6 +224,7 @@ std::vector<Tensor> Tensor::nonzero_per_axis() const {
 }
 
 Tensor Tensor::nonzero() const {
+  const detail::Region region("torsor::tensor::nonzero");
   return stack(nonzero_per_axis());
 }
 

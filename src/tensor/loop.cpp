@@ -48,29 +48,6 @@ void lay_out(Loop& loop, const Dims& shape, const Tensor* const* tensors) {
 
 } // namespace
 
-bool Loop::is_dense(const Operand& operand) const {
-  Index expected = 1;
-  for (int axis = 0; axis < rank; expected *= extents[axis++]) {
-    if (extents[axis] > 1 && operand.strides[axis] != expected) {
-      return false;
-    }
-  }
-  return true;
-}
-
-int Loop::transposed_axis() const {
-  constexpr Index worth_a_tile = 16;
-  for (const Operand& operand : std::span(operands, operand_count)) {
-    for (int axis = 1; axis < rank; ++axis) {
-      if (std::abs(operand.strides[axis]) == 1 && std::abs(operand.strides[0]) > 1 &&
-          extents[axis] >= worth_a_tile && extents[0] >= worth_a_tile) {
-        return axis;
-      }
-    }
-  }
-  return 0;
-}
-
 void run_loop(const char* label, const Executor& executor, const ElementKernel& kernel,
               const Dims& shape, const Tensor* output, std::span<const LoopInput> inputs) {
   Loop loop;
@@ -91,42 +68,8 @@ void run_loop(const char* label, const Executor& executor, const ElementKernel& 
   }
   lay_out(loop, shape, tensors);
 
-  if (executor.device().is_cpu()) {
-    run_on_host(label, executor, kernel, loop);
-  } else {
-    const Ordering ordering(executor, tensors);
-    kernel.on_device(label, executor, loop);
-  }
-}
-
-void run_into(const char* label, const Executor& executor, const ElementKernel& kernel,
-              const Tensor& output, std::initializer_list<LoopInput> inputs) {
-  require_writable(label, output);
-  std::vector<LoopInput> safe(inputs);
-  std::vector<Tensor> held;
-  held.reserve(safe.size());
-  for (LoopInput& input : safe) {
-    // An input that is the output itself has each element read just before it is written.
-    if (input.tensor != nullptr && !input.tensor->is_same(output)) {
-      require_same_device(label, *input.tensor, output);
-      input.tensor->expand(output.shape());
-      input.tensor = &held.emplace_back(safe_to_read(*input.tensor, output));
-    }
-  }
-  run_loop(label, executor, kernel, output.shape(), &output, safe);
-}
-
-Tensor run_new(const char* label, const Executor& executor, const ElementKernel& kernel,
-               DType dtype, std::initializer_list<LoopInput> inputs) {
-  Dims shape;
-  for (const LoopInput& input : inputs) {
-    if (input.tensor != nullptr && input.tensor->shape() != shape) {
-      shape = broadcast_shapes(shape, input.tensor->shape());
-    }
-  }
-  Tensor output = Tensor::empty(shape, dtype, executor);
-  run_loop(label, executor, kernel, shape, &output, inputs);
-  return output;
+  const Ordering ordering(executor, tensors);
+  kernel.run(label, executor, loop);
 }
 
 } // namespace torsor::detail

@@ -1,39 +1,12 @@
 #pragma once
 
+#include "backend/loop.hpp"
 #include "tensor/access.hpp"
 
 /// The one engine behind every element-wise op, copy, cast, gather and scatter.
 namespace torsor::detail {
 
-/// An op's index space, with the fewest axes that its strides allow. Axis 0 is the innermost.
-struct Loop {
-  static constexpr int most_operands = 4;
-
-  struct Operand {
-    std::byte* data;    ///< null for a scalar, and for the output of an op that has none
-    std::uint64_t bits; ///< of a scalar
-    int size;           ///< of an element
-    Index strides[Dims::capacity];
-  };
-
-  int rank;
-  Index count;
-  Index extents[Dims::capacity];
-  int operand_count;
-  Operand operands[most_operands]; ///< the output, then the inputs
-
-  bool is_dense(const Operand& operand) const;
-
-  /// An outer axis along which some operand is closer packed than along axis 0, or else 0. Such a
-  /// loop goes in square tiles.
-  int transposed_axis() const;
-};
-
-struct ElementKernel {
-  /// Over arrays without gaps: the output, then the inputs.
-  void (*on_host)(std::byte* const* arrays, Index count);
-  void (*on_device)(const char* label, const Executor& executor, const Loop& loop);
-};
+static_assert(Dims::capacity <= most_axes);
 
 /// A tensor that broadcasts to the op's shape, or else a scalar.
 struct LoopInput {
@@ -59,9 +32,6 @@ void run_into(const char* label, const Executor& executor, const ElementKernel& 
 /// Into a new tensor of the shape that the inputs broadcast to.
 Tensor run_new(const char* label, const Executor& executor, const ElementKernel& kernel,
                DType dtype, std::initializer_list<LoopInput> inputs);
-
-void run_on_host(const char* label, const Executor& executor, const ElementKernel& kernel,
-                 const Loop& loop);
 
 ElementKernel binary_kernel(BinaryOp op, DType dtype); ///< gt and ge take their inputs swapped
 ElementKernel unary_kernel(UnaryOp op, DType dtype);

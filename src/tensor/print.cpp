@@ -149,6 +149,7 @@ private:
 } // namespace detail
 
 std::string Tensor::to_string() const {
+  const detail::Region region("torsor::tensor::to_string");
   return size() == 0 ? "[]" : detail::Printer(*this).result();
 }
 

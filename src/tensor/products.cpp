@@ -1,6 +1,6 @@
 #include "tensor/matrices.hpp"
 #include "tensor/scalar_ops.hpp"
-#include "tensor/spaces.hpp"
+#include "tensor/lower.hpp"
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 
@@ -86,6 +86,7 @@ void multiply(const Tensor& a, const Tensor& b, const Tensor& c) {
 using detail::lower;
 
 Tensor linalg::matmul(const Tensor& a, const Tensor& b) {
+  const detail::Region region("torsor::linalg::matmul");
   detail::require_alike("matmul", a, b);
   if (a.dtype() == bool_) {
     return matmul(a.to(int64), b.to(int64)).to(bool_);
@@ -113,6 +114,7 @@ Tensor linalg::matmul(const Tensor& a, const Tensor& b) {
 }
 
 Tensor Tensor::cross(const Tensor& other, int axis) const {
+  const detail::Region region("torsor::tensor::cross");
   detail::require_alike("cross", *this, other);
   detail::require_numeric("cross", dtype_);
   if (dtype_ == bool_ || shape(axis) != 3 || other.shape(axis) != 3) {

@@ -38,7 +38,7 @@ void set_kept(Pass& pass, const std::vector<Axis>& axes) {
 }
 
 /// Folds the longest of the `folded` axes. What remains of them is folded by further passes.
-void fold(const FoldKernel& kernel, Pass pass, std::vector<Axis> kept, std::vector<Axis> folded,
+void fold(const FoldChain& chain, Pass pass, std::vector<Axis> kept, std::vector<Axis> folded,
           const Tensor& result) {
   const auto longest = std::ranges::max_element(folded, {}, [](const Axis& axis) {
     // Reading along memory is worth more than a long axis.
@@ -55,11 +55,11 @@ void fold(const FoldKernel& kernel, Pass pass, std::vector<Axis> kept, std::vect
     return axes;
   };
   set_kept(pass, all_but_longest());
-  divide_pass(result.executor(), kernel, pass);
+  chain.kernel.divide(result.executor(), pass);
   if (pass.parts == 1 && folded.empty()) {
     pass.output = static_cast<std::byte*>(result.data());
     pass.is_last = true;
-    return run_pass(result.executor(), kernel, pass);
+    return chain.kernel.run(result.executor(), pass);
   }
 
   // The partial results form a matrix, laid out so that both passes go along memory.
@@ -68,7 +68,7 @@ void fold(const FoldKernel& kernel, Pass pass, std::vector<Axis> kept, std::vect
   const bool by_columns = pass.along_memory || columns < 32;
   const Index row_stride = by_columns ? 1 : columns;
   const Index column_stride = by_columns ? rows : 1;
-  const Tensor partial = Tensor::empty({rows, columns}, kernel.accumulator, result.executor());
+  const Tensor partial = Tensor::empty({rows, columns}, chain.accumulator, result.executor());
   for (Axis& axis : kept) {
     axis.output_stride *= column_stride;
   }
@@ -79,10 +79,10 @@ void fold(const FoldKernel& kernel, Pass pass, std::vector<Axis> kept, std::vect
   set_kept(pass, all_but_longest());
   pass.part_stride = row_stride;
   pass.output = static_cast<std::byte*>(partial.data());
-  run_pass(result.executor(), kernel, pass);
+  chain.kernel.run(result.executor(), pass);
 
   pass.input = pass.output;
-  fold(kernel.next(), pass, {{columns, column_stride, 1}}, {{rows, row_stride, 0}}, result);
+  fold(chain.next(), pass, {{columns, column_stride, 1}}, {{rows, row_stride, 0}}, result);
 }
 
 DType result_dtype(Reduction reduction, DType dtype) {
@@ -136,7 +136,7 @@ Tensor reduce(const char* call, Reduction reduction, const Tensor& input, const 
     pass.input = static_cast<const std::byte*>(input.data());
     pass.divisor = averaged ? static_cast<double>(folded_count) : 1;
     pass.descending = reduction == Reduction::argmin;
-    fold(fold_kernel(reduction, input.dtype()), pass, kept, simplified(folded), result);
+    fold(fold_chain(reduction, input.dtype()), pass, kept, simplified(folded), result);
   }
   return result;
 }
@@ -158,46 +158,57 @@ using detail::reduce;
 using detail::Reduction;
 
 Tensor Tensor::sum(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::sum");
   return reduce("sum", Reduction::sum, *this, axes, keepdims);
 }
 
 Tensor Tensor::prod(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::prod");
   return reduce("prod", Reduction::prod, *this, axes, keepdims);
 }
 
 Tensor Tensor::min(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::min");
   return reduce("min", Reduction::min, *this, axes, keepdims);
 }
 
 Tensor Tensor::max(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::max");
   return reduce("max", Reduction::max, *this, axes, keepdims);
 }
 
 Tensor Tensor::all(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::all");
   return reduce("all", Reduction::all, *this, axes, keepdims);
 }
 
 Tensor Tensor::any(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::any");
   return reduce("any", Reduction::any, *this, axes, keepdims);
 }
 
 Tensor Tensor::mean(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::mean");
   return reduce("mean", Reduction::sum, detail::as_floating(*this), axes, keepdims, true);
 }
 
 Tensor Tensor::norm(const Axes& axes, bool keepdims) const {
+  const detail::Region region("torsor::tensor::norm");
   return reduce("norm", Reduction::squares, detail::as_floating(*this), axes, keepdims);
 }
 
 Tensor Tensor::argmin(std::optional<int> axis, bool keepdims) const {
+  const detail::Region region("torsor::tensor::argmin");
   return find_extreme("argmin", Reduction::argmin, *this, axis, keepdims);
 }
 
 Tensor Tensor::argmax(std::optional<int> axis, bool keepdims) const {
+  const detail::Region region("torsor::tensor::argmax");
   return find_extreme("argmax", Reduction::argmax, *this, axis, keepdims);
 }
 
 Tensor Tensor::dot(const Tensor& other, int axis, bool keepdims) const {
+  const detail::Region region("torsor::tensor::dot");
   if (shape(axis) != other.shape(axis)) {
     detail::fail("dot: the shapes ", shape_, " and ", other.shape_, " differ along axis ", axis);
   }

@@ -1,5 +1,5 @@
 #include "tensor/matrices.hpp"
-#include "tensor/spaces.hpp"
+#include "tensor/lower.hpp"
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 
@@ -203,6 +203,7 @@ Factored factor_and_solve(const Tensor& given_a, const Tensor& given_b) {
 namespace linalg {
 
 Solution try_solve(const Tensor& a, const Tensor& b) {
+  const detail::Region region("torsor::linalg::try_solve");
   detail::require_square("solve", a);
   detail::require_alike("solve", a, b);
   if (b.rank() == 0 || b.shape(b.rank() == 1 ? 0 : -2) != a.shape(-1)) {
@@ -213,23 +214,27 @@ Solution try_solve(const Tensor& a, const Tensor& b) {
 }
 
 Solution try_inverse(const Tensor& a) {
+  const detail::Region region("torsor::linalg::try_inverse");
   detail::require_square("inverse", a);
   return try_solve(a, Tensor::eye(a.shape(-1), a.dtype(), a.executor()));
 }
 
 Tensor solve(const Tensor& a, const Tensor& b) {
+  const detail::Region region("torsor::linalg::solve");
   const Solution solution = try_solve(a, b);
   detail::refuse_flagged("solve", solution.singular, "is singular");
   return solution.value;
 }
 
 Tensor inverse(const Tensor& a) {
+  const detail::Region region("torsor::linalg::inverse");
   const Solution solution = try_inverse(a);
   detail::refuse_flagged("inverse", solution.singular, "is singular");
   return solution.value;
 }
 
 Tensor det(const Tensor& a) {
+  const detail::Region region("torsor::linalg::det");
   detail::require_square("det", a);
   return detail::factor_and_solve(a, a.slice(-1, 0, 0)).det;
 }

@@ -1,5 +1,5 @@
 #include "tensor/matrices.hpp"
-#include "tensor/spaces.hpp"
+#include "tensor/lower.hpp"
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 
@@ -112,6 +112,7 @@ struct SmallSvd {
 };
 
 linalg::Svd tall_svd(const Tensor& matrices, bool full_matrices) {
+  vendor::require_svd_fits(matrices.executor(), matrices.shape(-2), matrices.shape(-1));
   const Dims batch = batch_of(matrices);
   const Tensor a = flat_batch(matrices, batch);
   const Executor& where = a.executor();
@@ -155,6 +156,7 @@ linalg::Svd tall_svd(const Tensor& matrices, bool full_matrices) {
 namespace linalg {
 
 Svd svd(const Tensor& a, bool full_matrices) {
+  const detail::Region region("torsor::linalg::svd");
   detail::require_matrices(detail::call, a);
   if (a.shape(-2) >= a.shape(-1)) {
     return detail::tall_svd(detail::as_floating(a), full_matrices);
@@ -164,6 +166,7 @@ Svd svd(const Tensor& a, bool full_matrices) {
 }
 
 Tensor lstsq(const Tensor& a, const Tensor& b) {
+  const detail::Region region("torsor::linalg::lstsq");
   detail::require_matrices("lstsq", a);
   detail::require_alike("lstsq", a, b);
   if (b.rank() == 1) {

@@ -1,8 +1,10 @@
 #include "tensor/vendor.hpp"
 
-#include "tensor/spaces.hpp"
-#include "tensor/vendor_libraries.hpp"
+#include "backend/matrices.hpp"
 #include "tensor/visit.hpp"
+
+#include <array>
+#include <tuple>
 
 namespace torsor::detail::vendor {
 namespace {
@@ -17,15 +19,38 @@ int narrow(Index value) {
 
 /// Calls job(library, T{}).
 template <class Job>
-void with_library(const Tensor& tensor, const Job& job) {
+void with_library_for(const Tensor& tensor, const Job& job) {
   visit_floating(tensor.dtype(), [&]<class T>(T) {
-#ifdef KOKKOS_ENABLE_CUDA
-    if (!tensor.device().is_cpu()) {
-      return job(CudaLibrary<T>(tensor.executor()), T{});
-    }
-#endif
-    return job(HostLibrary<T>(), T{});
+    with_library<T>(tensor.executor(), [&](const auto& library) { job(library, T{}); });
   });
+}
+
+/// A tensor without gaps, copied to the host in its own layout.
+class Mirror : public Tensor {
+public:
+  explicit Mirror(const Tensor& source)
+      : Tensor(Tensor::empty({source.size()}, source.dtype(), Device::cpu())
+                   .as_strided(source.shape(), source.strides(), 0)),
+        source_(source) {
+    copy_to_host(source.executor(), data(), source.data(), bytes());
+  }
+
+  void copy_back() const { copy_to_device(source_.executor(), source_.data(), data(), bytes()); }
+
+private:
+  std::size_t bytes() const { return size() * dtype().size(); }
+
+  Tensor source_;
+};
+
+/// Calls call(copies on the host...), and copies back those from `first_output` on.
+template <class... Tensors>
+void through_host(void (*call)(const Tensors&...), int first_output, const Tensors&... tensors) {
+  const std::array mirrors{Mirror(tensors)...};
+  std::apply(call, mirrors);
+  for (const Mirror& mirror : std::span(mirrors).subspan(first_output)) {
+    mirror.copy_back();
+  }
 }
 
 template <class T>
@@ -49,7 +74,10 @@ Factor<T> factor_of(Tensor& m) {
 } // namespace
 
 void multiply(const Tensor& a, const Tensor& b, const Tensor& c) {
-  with_library(c, [&]<class T>(const auto& library, T) {
+  if (!has_library(c.executor())) {
+    return through_host(multiply, 2, a.contiguous(), b.contiguous(), c);
+  }
+  with_library_for(c, [&]<class T>(const auto& library, T) {
     Tensor left = b;
     Tensor right = a;
     library.gemm(narrow(c.shape(2)), narrow(c.shape(1)), narrow(a.shape(2)), factor_of<T>(left),
@@ -58,7 +86,10 @@ void multiply(const Tensor& a, const Tensor& b, const Tensor& c) {
 }
 
 void factor(const Tensor& a, const Tensor& pivots) {
-  with_library(a, [&]<class T>(const auto& library, T) {
+  if (!has_library(a.executor())) {
+    return through_host(factor, 0, a, pivots);
+  }
+  with_library_for(a, [&]<class T>(const auto& library, T) {
     for (Index i = 0; i < a.shape(0); ++i) {
       library.getrf(narrow(a.shape(1)), matrix<T>(a, i), matrix<int>(pivots, i));
     }
@@ -66,7 +97,10 @@ void factor(const Tensor& a, const Tensor& pivots) {
 }
 
 void solve_factored(const Tensor& lu, const Tensor& pivots, const Tensor& b) {
-  with_library(lu, [&]<class T>(const auto& library, T) {
+  if (!has_library(lu.executor())) {
+    return through_host(solve_factored, 2, lu, pivots, b);
+  }
+  with_library_for(lu, [&]<class T>(const auto& library, T) {
     for (Index i = 0; i < lu.shape(0); ++i) {
       library.getrs(narrow(b.shape(1)), narrow(b.shape(2)), matrix<T>(lu, i),
                     matrix<int>(pivots, i), matrix<T>(b, i));
@@ -74,9 +108,18 @@ void solve_factored(const Tensor& lu, const Tensor& pivots, const Tensor& b) {
   });
 }
 
+void require_svd_fits(const Executor& executor, Index m, Index n) {
+  if (executor.device().is_cpu() || !has_library(executor)) {
+    require_host_svd_fits(m, n);
+  }
+}
+
 void svd(const Tensor& a, const Tensor& u, const Tensor& s, const Tensor& vt,
          const Tensor& failed) {
-  with_library(a, [&]<class T>(const auto& library, T) {
+  if (!has_library(a.executor())) {
+    return through_host(svd, 1, a, u, s, vt, failed);
+  }
+  with_library_for(a, [&]<class T>(const auto& library, T) {
     for (Index i = 0; i < a.shape(0); ++i) {
       library.gesvd(u.shape(2) == a.shape(1) ? 'A' : 'S', narrow(a.shape(1)), narrow(a.shape(2)),
                     matrix<T>(a, i), matrix<T>(s, i), matrix<T>(u, i), matrix<T>(vt, i),

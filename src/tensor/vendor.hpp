@@ -2,7 +2,7 @@
 
 #include "tensor/access.hpp"
 
-/// BLAS and LAPACK, or cuBLAS and cuSOLVER on the tensors' stream, for batches of large matrices.
+/// Batches of large matrices, by the library of their device, or by the host's if that has none.
 /// Tensors have rank 3 and hold floats. "By columns" means each matrix is contiguous and
 /// column-major.
 namespace torsor::detail::vendor {
@@ -15,6 +15,9 @@ void factor(const Tensor& a, const Tensor& pivots);
 
 /// Replaces right-hand sides by columns with the solutions.
 void solve_factored(const Tensor& lu, const Tensor& pivots, const Tensor& b);
+
+/// Throws if the library cannot take the SVD of matrices this large.
+void require_svd_fits(const Executor& executor, Index m, Index n);
 
 /// All by columns, with at least as many rows as columns in a, which is overwritten. The shape of
 /// u says whether it is full. `failed` is int32, and nonzero where the iteration did not converge.

@@ -12,7 +12,18 @@ int main(int argc, char** argv) {
                    .iou;
       },
       iou);
-#if WITH_LIBRARY
+#if WITH_GEOMETRY
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<double**> twist("twist", 1, 6);
+  const Kokkos::View<double**> cubes("cubes", 2, 7);
+  const Kokkos::View<double**> pose("pose", 1, 7);
+  Kokkos::deep_copy(cubes, 1);
+  lie::apply(exec, parse_group("SE3"), Op::exp, twist, pose);
+  if (box::overlap_within(exec, cubes).pairs.extent(0) != 1 || !lie::validate<SE3>(exec, pose).empty()) {
+    return 1;
+  }
+#endif
+#if WITH_TENSOR
   const Tensor twice = 2 * Tensor::eye(20, float64, Device::kokkos_default());
   iou += linalg::inverse(twice).max().item<double>() - 0.5;
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/spaces.hpp"
+#include "backend/spaces.hpp"
 
 #include <Kokkos_Core.hpp>
 #include <gtest/gtest.h>

@@ -202,17 +202,11 @@ private:
 };
 
 #define TORSOR_ON_EACH_DEVICE(Name)                                                                \
-  INSTANTIATE_TEST_SUITE_P(Tensor, Name, TORSOR_ON_GPU,                                            \
-                           [](const auto& on) { return on.param ? "Cuda" : "Host"; })
+  INSTANTIATE_TEST_SUITE_P(Tensor, Name, testing::Range(0, detail::gpu_platform().dlpack_device != 0 ? 2 : 1),                                            \
+                           [](const auto& on) { return on.param ? "Gpu" : "Host"; })
 
 #define TORSOR_TENSOR_SUITE(Name)                                                                  \
   class Name : public TensorTest {};                                                               \
   TORSOR_ON_EACH_DEVICE(Name)
-
-#ifdef KOKKOS_ENABLE_CUDA
-#define TORSOR_ON_GPU testing::Bool()
-#else
-#define TORSOR_ON_GPU testing::Values(false)
-#endif
 
 } // namespace torsor::test

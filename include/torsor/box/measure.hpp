@@ -25,6 +25,9 @@ struct SparseOptions {
   double min_iou = 0; ///< a pair's IoU, or other ratio, must exceed it
   Measure measure = {};
   std::optional<std::int64_t> max_pairs = std::nullopt; ///< by default, what memory can hold
+
+  /// Invalid boxes take no part. If this is not null, the call leaves their number here.
+  std::int64_t* invalid_count = nullptr;
 };
 
 /// What a call throws when it finds more pairs than it may hold.
@@ -43,6 +46,9 @@ private:
 struct SearchOptions {
   BirdsEye birds_eye = BirdsEye::off;
   std::optional<std::int64_t> max_pairs = std::nullopt; ///< held at once
+
+  /// Invalid boxes take no part. If this is not null, the call leaves their number here.
+  std::int64_t* invalid_count = nullptr;
 };
 
 } // namespace box

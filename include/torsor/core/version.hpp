@@ -14,6 +14,7 @@ struct BuildInfo {
   std::string compiler;
   int vector_bits; ///< width of the SIMD registers that the host kernels use
   bool native;     ///< built for the processor of the machine that built it
+  bool portable_kernels = false; ///< built without any fast path, so vector_bits is 0
 };
 
 BuildInfo build_info();

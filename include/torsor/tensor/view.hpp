@@ -15,18 +15,30 @@ template <class MemorySpace>
 Device device_of() {
   return Kokkos::SpaceAccessibility<Kokkos::DefaultHostExecutionSpace, MemorySpace>::accessible
              ? Device::cpu()
-             : Device::cuda();
+             : Device::gpu();
 }
+
+/// Memory that both the host and the GPU can reach, such as Kokkos::SharedSpace.
+template <class MemorySpace>
+inline constexpr bool is_shared =
+    !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace> &&
+    Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, MemorySpace>::accessible &&
+    Kokkos::SpaceAccessibility<Kokkos::DefaultHostExecutionSpace, MemorySpace>::accessible;
 
 } // namespace detail
 
 /// Keeps the View's allocation alive. A View of const gives a read-only tensor. One of vectors,
 /// poses or boxes gives their numbers, along one more axis.
+///
+/// Memory that the host shares with the GPU gives a tensor on either. For one on the host, this waits
+/// for the work on the GPU's default instance, which may be filling it.
 template <class View>
 Tensor from_view(const View& view,
                  const Executor& where = detail::device_of<typename View::memory_space>()) {
   const Device device = detail::device_of<typename View::memory_space>();
-  if (device != where.device()) {
+  if constexpr (detail::is_shared<typename View::memory_space>) {
+    where.wait_for(Device::gpu());
+  } else if (device != where.device()) {
     detail::fail("from_view: the View is on ", device, ", but the executor on ", where.device());
   }
   using Values = detail::ValuesOf<typename View::value_type>;

@@ -3,8 +3,9 @@
 `over` says what the intersection is divided by, and `birds_eye` names the axis that is up.
 """
 
+import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from torsor import _core
 from torsor._arguments import real, reals
@@ -15,6 +16,12 @@ Up = Literal["x", "y", "z"] | None
 
 UNMATCHED = -1
 SET_ASIDE = -2
+
+_Result = TypeVar("_Result")
+
+
+class InvalidBoxWarning(RuntimeWarning):
+    """A search, a suppression or a score met boxes that it could not compare."""
 
 
 class Ragged(NamedTuple):
@@ -78,6 +85,19 @@ def _list(boxes: Any, *others: Any) -> tuple[Tensor, Tensor | None]:
     return real(_rows(boxes), *map(_rows, others)), _optional(offsets)
 
 
+def _warned(result_and_count: tuple[_Result, int]) -> _Result:
+    result, invalid = result_and_count
+    if invalid:
+        boxes = "1 box is" if invalid == 1 else f"{invalid} boxes are"
+        warnings.warn(
+            f"{boxes} invalid, and so counted as overlapping nothing. "
+            "torsor.box.validate, with the same birds_eye, says which and why",
+            InvalidBoxWarning,
+            stacklevel=3,
+        )
+    return result
+
+
 def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any) -> Gradients:
     a, b = reals(a, b)
     by_volume, by_iou = (None if g is None else real(g, a) for g in grad)
@@ -109,7 +129,7 @@ def overlap_sparse(
     """The sorted pairs above min_iou. Boxes may be Ragged."""
     sets = [_list(a, b), _list(b, a)]
     return SparseOverlap(
-        *_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye))
+        *_warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye)))
     )
 
 
@@ -123,7 +143,7 @@ def overlap_within(
     """The same for the pairs i < j of one set."""
     sets = [_list(boxes)]
     return SparseOverlap(
-        *_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye))
+        *_warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye)))
     )
 
 
@@ -168,7 +188,8 @@ def validate_backward(boxes: Any) -> list[tuple[int, str]]:
 
 def nms(boxes: Any, scores: Any, threshold: float, birds_eye: Up = None) -> Tensor:
     """The rows that greedy suppression keeps, best first. Boxes may be Ragged."""
-    return _core._nms(_list(boxes, scores), real(scores, _rows(boxes)), threshold, _up(birds_eye))
+    ranks = real(scores, _rows(boxes))
+    return _warned(_core._nms(_list(boxes, scores), ranks, threshold, _up(birds_eye)))
 
 
 class Truth(NamedTuple):
@@ -195,11 +216,11 @@ def match(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> Tensor:
     """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE."""
-    return _core._match(*_matching(truth, detections), thresholds, _up(birds_eye))
+    return _warned(_core._match(*_matching(truth, detections), thresholds, _up(birds_eye)))
 
 
 def evaluate(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> list[ClassScore]:
-    rows = _core._evaluate(*_matching(truth, detections), thresholds, _up(birds_eye))
+    rows = _warned(_core._evaluate(*_matching(truth, detections), thresholds, _up(birds_eye)))
     return [ClassScore(*row) for row in rows]

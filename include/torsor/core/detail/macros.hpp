@@ -13,33 +13,31 @@
 /// all of them get the same rounding and none pays for its registers.
 #define TORSOR_COMPILED_ONCE __attribute__((noinline)) KOKKOS_FUNCTION
 
-/// Precedes a short loop whose index must be a constant for its arrays to stay in registers.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+/// Defined while the compiler makes a GPU's code. It makes the host's in another pass.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define TORSOR_DEVICE_PASS
+#endif
+
+/// TORSOR_UNROLL precedes a short loop whose index must be a constant for its arrays to stay in
+/// registers.
+#if defined(TORSOR_DEVICE_PASS) || defined(__clang__)
 #define TORSOR_UNROLL _Pragma("unroll")
-#elif defined(__NVCC__)
-// nvcc passes this pragma on to the host compiler, but calls it unknown.
-#pragma nv_diag_suppress 1675
-#define TORSOR_UNROLL _Pragma("GCC unroll 64")
-#else
-#define TORSOR_UNROLL _Pragma("GCC unroll 64")
-#endif
-
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define TORSOR_KEEP_ROLLED _Pragma("unroll 1")
-#else
-#define TORSOR_KEEP_ROLLED _Pragma("GCC unroll 1")
-#endif
-
-#if defined(__CUDA_ARCH__) || defined(__clang__)
 #define TORSOR_UNROLL_BY_8 _Pragma("unroll 8")
+#define TORSOR_KEEP_ROLLED _Pragma("unroll 1")
 #define TORSOR_INDEPENDENT_ITERATIONS
 #else
+#ifdef __NVCC__
+// nvcc passes these pragmas on to the host compiler, but calls them unknown.
+#pragma nv_diag_suppress 1675
+#endif
+#define TORSOR_UNROLL _Pragma("GCC unroll 64")
 #define TORSOR_UNROLL_BY_8 _Pragma("GCC unroll 8")
+#define TORSOR_KEEP_ROLLED _Pragma("GCC unroll 1")
 #define TORSOR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
 /// For a loop with a long body, which unrolled would outgrow a CPU's cache of decoded instructions.
-#if defined(__CUDA_ARCH__)
+#ifdef TORSOR_DEVICE_PASS
 #define TORSOR_UNROLL_ON_GPU TORSOR_UNROLL
 #else
 #define TORSOR_UNROLL_ON_GPU TORSOR_KEEP_ROLLED

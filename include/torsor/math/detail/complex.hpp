@@ -28,17 +28,9 @@ struct Complex {
 /// cos + i sin.
 template <std::floating_point T>
 TORSOR_FUNCTION Complex<T> unit_complex(T angle) {
-#ifdef __CUDA_ARCH__
   Complex<T> result;
-  if constexpr (std::same_as<T, float>) {
-    sincosf(angle, &result.im, &result.re);
-  } else {
-    sincos(angle, &result.im, &result.re);
-  }
+  sine_and_cosine(angle, result.im, result.re);
   return result;
-#else
-  return {Kokkos::cos(angle), Kokkos::sin(angle)};
-#endif
 }
 
 /// The argument of a number that is not zero and has no negative part.

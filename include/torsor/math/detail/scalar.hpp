@@ -1,14 +1,20 @@
 #pragma once
 
-#include <torsor/core/detail/macros.hpp>
+#include <torsor/backend/detail/instructions.hpp>
 
 #include <Kokkos_MathematicalFunctions.hpp>
 
 #include <concepts>
 #include <limits>
 
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#pragma message("With fast math, Torsor's functions on single boxes and poses lose their NaNs "    \
+                "for invalid input, and their accuracy. Its batched calls keep both.")
+#endif
+
 /// The scalar operations that formulas are written in. Formulas call them unqualified and choose
-/// with select rather than `if`, so that the same text compiles for SIMD lanes.
+/// with select rather than `if`, so that the same text compiles for SIMD lanes. Some have
+/// overloads for GPUs in instructions.hpp.
 namespace torsor::detail {
 
 template <class S>
@@ -54,21 +60,11 @@ TORSOR_FUNCTION constexpr T select(bool condition, const T& if_true, const T& if
 /// With a NaN, the result of these three depends on the back end.
 template <std::floating_point T>
 TORSOR_FUNCTION T lesser(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::same_as<T, float>) {
-    return fminf(a, b);
-  }
-#endif
   return a < b ? a : b;
 }
 
 template <std::floating_point T>
 TORSOR_FUNCTION T greater(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::same_as<T, float>) {
-    return fmaxf(a, b);
-  }
-#endif
   return a > b ? a : b;
 }
 
@@ -77,34 +73,22 @@ TORSOR_FUNCTION S clamp(const S& x, const S& low, const S& high) {
   return lesser(greater(x, low), high);
 }
 
-/// x clamped to [0, 1], and 0 for a NaN. A GPU does this free with the preceding operation.
+/// x clamped to [0, 1], and 0 for a NaN.
 template <class S>
 TORSOR_FUNCTION S saturate(const S& x) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::same_as<S, float>) {
-    return __saturatef(x);
-  }
-#endif
   return clamp(x, S(0), S(1));
 }
 
-/// a / b to 2 ulp, for a normal b below 1e37. On a GPU it takes a quarter of the instructions.
+/// a / b to 2 ulp, for a normal b below 1e37.
 template <class S>
 TORSOR_FUNCTION S quick_divide(const S& a, const S& b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::same_as<S, float>) {
-    float reciprocal;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
-    return a * reciprocal;
-  } else {
-    double reciprocal;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(b));
-    const double error = fma(-b, reciprocal, 1.0);
-    return a * fma(reciprocal, fma(error, error, error), reciprocal);
-  }
-#else
   return a / b;
-#endif
+}
+
+template <std::floating_point T>
+TORSOR_FUNCTION void sine_and_cosine(T angle, T& sine, T& cosine) {
+  sine = Kokkos::sin(angle);
+  cosine = Kokkos::cos(angle);
 }
 
 /// x, moved away from zero until its magnitude is at least `floor`.

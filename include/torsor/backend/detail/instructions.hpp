@@ -1,0 +1,57 @@
+#pragma once
+
+#include <torsor/core/config.hpp>
+#include <torsor/core/detail/macros.hpp>
+
+#include <Kokkos_MathematicalFunctions.hpp>
+
+/// Overloads of the operations in math/detail/scalar.hpp, where a GPU has an instruction that its
+/// compiler may not choose for the general form.
+namespace torsor::detail {
+
+#ifdef TORSOR_DEVICE_PASS
+
+TORSOR_FUNCTION float lesser(float a, float b) {
+  return Kokkos::fmin(a, b);
+}
+
+TORSOR_FUNCTION float greater(float a, float b) {
+  return Kokkos::fmax(a, b);
+}
+
+#endif
+
+#if defined(__CUDA_ARCH__) && !TORSOR_PORTABLE_KERNELS
+
+/// This comes free with the preceding operation.
+TORSOR_FUNCTION float saturate(float x) {
+  return __saturatef(x);
+}
+
+/// A quarter of the instructions of a division that is rounded correctly.
+TORSOR_FUNCTION float quick_divide(float a, float b) {
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+  return a * reciprocal;
+}
+
+/// The estimate r has 20 bits. With e = 1 - b r, 1 / b is r (1 + e + e^2) to 60.
+TORSOR_FUNCTION double quick_divide(double a, double b) {
+  double reciprocal;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(b));
+  const double error = fma(-b, reciprocal, 1.0);
+  return a * fma(reciprocal, fma(error, error, error), reciprocal);
+}
+
+/// These reduce the angle once for both results.
+TORSOR_FUNCTION void sine_and_cosine(float angle, float& sine, float& cosine) {
+  sincosf(angle, &sine, &cosine);
+}
+
+TORSOR_FUNCTION void sine_and_cosine(double angle, double& sine, double& cosine) {
+  sincos(angle, &sine, &cosine);
+}
+
+#endif
+
+} // namespace torsor::detail

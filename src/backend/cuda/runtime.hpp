@@ -1,0 +1,42 @@
+#pragma once
+
+#include "backend/platform.hpp"
+#include "backend/portable/runtime.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+namespace torsor::detail {
+
+template <>
+struct Runtime<Kokkos::Cuda> : PortableRuntime<Kokkos::Cuda> {
+  using Space = Kokkos::Cuda;
+
+  static constexpr Platform platform{"cuda", "CUDA_VISIBLE_DEVICES", 2, true};
+
+  static int device_index(const Space& exec) { return exec.cuda_device(); }
+  static std::string device_name(const Space& exec) { return exec.cuda_device_prop().name; }
+  static std::size_t memory_size(const Space& exec) { return exec.cuda_device_prop().totalGlobalMem; }
+
+  /// Null would mean the default instance, so the null stream goes by its other name.
+  static void* queue_of(const Space& exec) {
+    return exec.cuda_stream() == nullptr ? cudaStreamLegacy : exec.cuda_stream();
+  }
+
+  /// An error here is the context's, and the next launch reports it. Destructors call this.
+  static void order_after(const Space& exec, const Space& other) {
+    cudaEvent_t done = nullptr;
+    cudaEventCreateWithFlags(&done, cudaEventDisableTiming);
+    cudaEventRecord(done, other.cuda_stream());
+    cudaStreamWaitEvent(exec.cuda_stream(), done);
+    cudaEventDestroy(done);
+  }
+
+  static std::uintptr_t stream_of(const Space& exec) {
+    return reinterpret_cast<std::uintptr_t>(exec.cuda_stream());
+  }
+  static Space on_stream(std::uintptr_t stream) {
+    return Space(reinterpret_cast<cudaStream_t>(stream));
+  }
+};
+
+} // namespace torsor::detail
+#endif

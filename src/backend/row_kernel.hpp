@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backend/cuda/copy.hpp"
+#include "backend/host/row_tiles.hpp"
+#include "backend/portable/row_teams.hpp"
+
+namespace torsor::detail {
+
+/// For a list of row functions, of which a batch names one by its place. One kernel serves every
+/// layout, so that all of them round alike.
+template <class ExecutionSpace, class T, class... Functions>
+RowKernel<ExecutionSpace, T> row_kernel() {
+  using Tiles = std::conditional_t<takes_host_paths<ExecutionSpace>,
+                                   HostTiles<ExecutionSpace, T, Functions...>,
+                                   RowTeams<ExecutionSpace, T, Functions...>>;
+  return {Tiles::tiling, Tiles::run};
+}
+
+} // namespace torsor::detail

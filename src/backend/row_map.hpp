@@ -1,0 +1,97 @@
+#pragma once
+
+#include <torsor/core/detail/rows.hpp>
+
+#include <cstdint>
+#include <utility>
+
+/// What the tiled launch works on: a function from some rows to some others.
+///
+/// A row function has the numbers `inputs` and `outputs`, a Field `FieldOf<i>` for each, `may_sum`
+/// if an output may be summed over the rows, and `apply<S>(input columns...)`, which returns
+/// columns, or a `first` and a `second`. Columns are a Vec<S, width>, with S a scalar or a register
+/// of lanes.
+namespace torsor::detail {
+
+/// One argument's row, a matrix or with one column a vector, as the function sees it. The array
+/// may lack rows or columns of that, or if Paddable have one value more, which is written as zero.
+template <int RowCount, int ColumnCount, bool Paddable, bool Needed>
+struct Field {
+  static constexpr int width = RowCount * ColumnCount;
+  static constexpr int columns = ColumnCount;
+  static constexpr int widest = width + (Paddable ? 1 : 0);
+  static constexpr bool paddable = Paddable;
+  static constexpr bool needed = Needed;
+};
+
+template <class T>
+struct Operand : Rows<T> {
+  /// For an output that is summed over the rows: the sums of each team go here.
+  double* partial_sums = nullptr;
+  int field_width = 0;
+  int field_columns = 1;
+  bool plain = false;  ///< each row's values lie side by side, as its Field has them
+  bool packed = false; ///< and so do the rows, from a multiple of 16 bytes on
+
+  Operand() = default;
+  Operand(const Rows<T>& rows, int width, int columns)
+      : Rows<T>(rows), field_width(width), field_columns(columns),
+        plain(rows.given() && rows.extent[2] == columns && rows.width() >= width &&
+              (width == 1 || rows.stride[1] == columns) && (columns == 1 || rows.stride[2] == 1)),
+        packed(plain && rows.period == 0 && rows.stride[0] == rows.width() &&
+               reinterpret_cast<std::uintptr_t>(rows.data) % 16 == 0) {}
+};
+
+template <class T>
+struct RowBatch {
+  static constexpr int most_inputs = 3;
+  static constexpr int most_operands = 5;
+  static constexpr int most_values = 72; ///< in one row of all the operands
+
+  int function = 0; ///< its place in the kernel's list
+  Index count = 0;
+  int inputs = 0;
+  int size = 0; ///< inputs and outputs
+  Operand<T> operands[most_operands];
+
+  /// An output that has a row stride of zero gets the sum over the rows.
+  bool is_summed(int i) const {
+    return i >= inputs && operands[i].given() && operands[i].stride[0] == 0;
+  }
+  bool has_sums() const { return is_summed(inputs) || is_summed(size - 1); }
+};
+
+/// How rows are dealt out. Each team leaves one partial sum, so this depends on the number of rows
+/// alone, and not on their layout or on the threads.
+struct RowTiling {
+  int rows;
+  int tiles_per_team; ///< several share the cost of a sum
+
+  TORSOR_FUNCTION int rows_per_team() const { return rows * tiles_per_team; }
+};
+
+/// The kernel of a list of row functions.
+template <class ExecutionSpace, class T>
+struct RowKernel {
+  RowTiling (*tiling)(const RowBatch<T>& batch);
+  void (*launch)(const char* label, const ExecutionSpace& exec, const RowBatch<T>& batch,
+                 RowTiling tiling);
+
+  void run(const char* label, const ExecutionSpace& exec, RowBatch<T> batch) const;
+};
+
+/// Applies the function to load(i) for each input i, and calls store(i, columns) for each output.
+template <class Function, class S, class Load, class Store, int... Input>
+TORSOR_FUNCTION void map_columns(const Load& load, const Store& store,
+                                 std::integer_sequence<int, Input...> /*inputs*/) {
+  const auto results = Function::template apply<S>(load(std::integral_constant<int, Input>{})...);
+  constexpr int first = Function::inputs;
+  if constexpr (Function::outputs == 1) {
+    store(std::integral_constant<int, first>{}, results);
+  } else {
+    store(std::integral_constant<int, first>{}, results.first);
+    store(std::integral_constant<int, first + 1>{}, results.second);
+  }
+}
+
+} // namespace torsor::detail
