@@ -1,5 +1,7 @@
 #pragma once
 
+#include <torsor/core/detail/host_device.hpp>
+
 #include <cstdint>
 #include <string_view>
 
@@ -10,19 +12,19 @@ enum class Group : std::uint8_t { SO3 = 1, RxSO3 = 2, SE3 = 3, Sim3 = 4 };
 
 inline constexpr Group all_groups[] = {Group::SO3, Group::RxSO3, Group::SE3, Group::Sim3};
 
-constexpr bool has_translation(Group group) {
+TORSOR_HOST_DEVICE constexpr bool has_translation(Group group) {
   return group == Group::SE3 || group == Group::Sim3;
 }
 
-constexpr bool has_scale(Group group) {
+TORSOR_HOST_DEVICE constexpr bool has_scale(Group group) {
   return group == Group::RxSO3 || group == Group::Sim3;
 }
 
-constexpr int tangent_size(Group group) {
+TORSOR_HOST_DEVICE constexpr int tangent_size(Group group) {
   return 3 + (has_translation(group) ? 3 : 0) + (has_scale(group) ? 1 : 0);
 }
 
-constexpr int element_size(Group group) {
+TORSOR_HOST_DEVICE constexpr int element_size(Group group) {
   return tangent_size(group) + 1;
 }
 
@@ -32,9 +34,10 @@ enum class ElementStatus : std::uint8_t {
   zero_quaternion,
   bad_scale,  ///< zero or negative
   bad_matrix, ///< singular or mirroring, where an element is given as a matrix
+  transposed, ///< a 4x4 matrix whose last row is not (0, 0, 0, 1)
 };
 
-constexpr bool is_valid(ElementStatus status) {
+TORSOR_HOST_DEVICE constexpr bool is_valid(ElementStatus status) {
   return status == ElementStatus::valid;
 }
 
@@ -50,6 +53,8 @@ constexpr std::string_view describe(ElementStatus status) {
     return "the scale is not positive";
   case ElementStatus::bad_matrix:
     return "the determinant is not positive";
+  case ElementStatus::transposed:
+    return "the matrix looks transposed: its last row is not 0 0 0 1";
   }
   return "unknown status";
 }
