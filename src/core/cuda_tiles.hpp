@@ -73,12 +73,21 @@ struct alignas(std::gcd(sizeof(Chunk), Width * sizeof(T))) StagedRow {
   }
 };
 
-/// A thread moves whole rows, which is coalesced for LayoutLeft.
+/// A thread moves whole rows, which is coalesced for LayoutLeft. Rows that a square matrix lacks
+/// read as zero.
 template <class T>
 __device__ __noinline__ void stage_rows_async(Stage<T> stage, Rows<T> array, Index top, int count) {
   for_each_staged(stage, array, top, threadIdx.y, blockDim.y, count, [](T& staged, const T& value) {
     __pipeline_memcpy_async(&staged, &value, sizeof(T));
   });
+  TORSOR_KEEP_ROLLED
+  for (int k = static_cast<int>(array.extent[1]) * stage.columns; k < stage.columns * stage.columns;
+       ++k) {
+    TORSOR_KEEP_ROLLED
+    for (int row = threadIdx.y; row < count; row += blockDim.y) {
+      stage.values[row * stage.pitch + k] = 0;
+    }
+  }
 }
 
 template <class T>

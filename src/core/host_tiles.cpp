@@ -21,12 +21,17 @@ public:
   Columns(Lanes<T>* first, int group_size, const Operand<T>& array)
       : first_(first), group_size_(group_size), array_(array) {}
 
-  /// Lanes past the last row repeat it.
+  /// Lanes past the last row repeat it. Rows that a matrix lacks read as zero.
   void load(Index top, int count) const {
     const int whole = whole_registers(top, count);
     load_columns(row_start(top), array_.stride[0], array_.field_width, whole, first_, group_size_);
     for_each_value(top, count, whole * lanes, static_cast<int>(divide_up(count, lanes)) * lanes,
                    [](T& lane, T value) { lane = value; });
+    for (auto k = array_.extent[1] * array_.field_columns; k < array_.field_width; ++k) {
+      for (Index group = 0; group * lanes < count; ++group) {
+        first_[group * group_size_ + k] = Lanes<T>(0);
+      }
+    }
   }
 
   void store(Index top, int count) const {
