@@ -127,7 +127,7 @@ KOKKOS_FUNCTION PoseBox<T> to_pose(const Form<T>& box) {
       return detail::spoilt_pose<T>();
     }
     return {detail::centre_of<T>(solid), size,
-            Quaternion<T>::from_values(rotation_quaternion(transpose(axes)).values().cast<T>())};
+            Quaternion<T>::from_values(detail::fit_quaternion(transpose(axes)).values().cast<T>())};
   }
 }
 

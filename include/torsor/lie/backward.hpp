@@ -93,7 +93,7 @@ TORSOR_FUNCTION TangentOf<G> as_matrix_backward(const Mat4<ScalarOf<G>>& grad, c
   return total;
 }
 
-/// The derivative of the fit, so it holds for a rounded matrix too.
+/// The derivative of the fit, so it holds for any matrix that from_matrix takes.
 template <class G>
 TORSOR_FUNCTION Mat4<ScalarOf<G>> from_matrix_backward(const TangentOf<G>& grad,
                                                        const Mat4<ScalarOf<G>>& m) {
@@ -101,16 +101,24 @@ TORSOR_FUNCTION Mat4<ScalarOf<G>> from_matrix_backward(const TangentOf<G>& grad,
   const G x = G::from_matrix(m);
   const auto [by_translation, by_turn, by_sigma] = detail::about_own_origin(grad, x);
 
-  // The linear part is P R with P symmetric. A change D turns R by w, where
-  // (trace(P) - P) w = twice_axial(D R^T).
+  // The linear part is P R with P symmetric. If a change D turns R by w, then
+  // D R^T = dP + P cross_matrix(w), whose skew part says (trace(P) - P) w = twice_axial(D R^T).
+  // Its trace is that of dP, which gives the change in the scale, trace(P) / 3.
   const Mat3<S> r = rotation_matrix(x.rotation());
-  const Mat3<S> p = detail::linear_part(m) * transpose(r);
+  const S to_range = detail::safe_scale(detail::flattened(detail::linear_part(m)));
+  const Mat3<S> p = to_range * detail::linear_part(m) * transpose(r);
   const S per_trace = S(1) / trace(p);
-  const Mat3<S> stiffness = detail::plus_diagonal(-per_trace * p, S(1));
+  Mat3<S> stiffness = -per_trace * p;
+  TORSOR_UNROLL
+  for (int i = 0; i < 3; ++i) { // as a sum, since trace(P) - p[i][i] may cancel
+    stiffness[i][i] = per_trace * (p[(i + 1) % 3][(i + 1) % 3] + p[(i + 2) % 3][(i + 2) % 3]);
+  }
   const Vec3<S> torque = per_trace / det(stiffness) * (cofactors(stiffness) * by_turn);
   const S pressure = detail::Layout<G::group>::scales ? per_trace * by_sigma : S(0);
-  return detail::homogeneous(detail::plus_diagonal(cross_matrix(torque), pressure) * r,
-                             by_translation, S(0));
+  const Vec3<S> nan_without_a_fit = Vec3<S>::filled(S(0) * per_trace);
+  return detail::homogeneous(
+      detail::plus_diagonal(cross_matrix(to_range * torque), to_range * pressure) * r,
+      by_translation + nan_without_a_fit, S(0));
 }
 
 /// From a gradient with respect to the stored values of an element.

@@ -42,18 +42,25 @@ public:
     return from_parts(t, Quaternion<T>::from_values(q), s);
   }
 
-  /// The element nearest to a 4x4, 3x4 or 3x3 matrix, with w >= 0. NaN if the matrix mirrors or
-  /// is singular.
+  /// The element nearest to a 4x4, 3x4 or 3x3 matrix in the Frobenius norm, with w >= 0. All NaN if
+  /// the matrix mirrors or is singular, or if a fourth row is not (0, 0, 0, 1) or left zero.
   template <int R, int C>
     requires(R >= 3 && C >= (Layout::translates ? 4 : 3) && R <= C && C <= 4)
   TORSOR_FUNCTION static LieGroup from_matrix(const Mat<T, R, C>& m) {
-    using detail::sqrt;
-    const Mat3<T> linear = detail::linear_part(m);
-    const Mat3<T> unit = sqrt(T(3)) / norm(detail::flattened(linear)) * linear;
-    const Quaternion<T> q = rotation_quaternion(one_if_positive(det(unit)) * unit);
-    const T s = dot(detail::flattened(rotation_matrix(q)), detail::flattened(linear)) / T(3);
+    using detail::select;
+    const T spoilt = T(detail::not_a_number<T>);
+    T to_range = detail::safe_scale(detail::flattened(detail::linear_part(m)));
+    if constexpr (R == 4) {
+      to_range = select(detail::is_affine_row(m[3]), to_range, spoilt);
+    }
+    const Mat3<T> linear = to_range * detail::linear_part(m);
+    const Quaternion<T> q = detail::polar_quaternion(linear);
+
+    // |s R - M|^2 = 3 s^2 - 2 s <R, M> + |M|^2. So the best R is the same for every s, and the best
+    // s is <R, M> / 3, the mean of the singular values.
+    const T s = detail::inner(rotation_matrix(q), linear) / (T(3) * to_range);
     if constexpr (C == 4) {
-      return {Trusted{}, detail::last_column(m), q, s};
+      return {Trusted{}, select(q.w >= T(0), T(1), spoilt) * detail::last_column(m), q, s};
     } else {
       return {Trusted{}, {}, q, s};
     }

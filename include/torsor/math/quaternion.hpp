@@ -1,5 +1,6 @@
 #pragma once
 
+#include <torsor/math/detail/polar.hpp>
 #include <torsor/math/matrix.hpp>
 
 namespace torsor {
@@ -66,20 +67,15 @@ TORSOR_FUNCTION Mat4<S> quaternion_products(const Mat3<S>& m) {
   return products;
 }
 
-} // namespace detail
-
-/// The unit quaternion, with w >= 0, of the rotation nearest to m. Entries that are off by d
-/// leave an error of order d^3, so a rotation written with five digits is fitted exactly.
-template <class T>
-TORSOR_FUNCTION Quaternion<T> rotation_quaternion(const Mat3<T>& m) {
-  using detail::copysign;
-  using detail::select;
-  using detail::sqrt;
-  const Mat4<T> products = detail::quaternion_products(m);
+/// The quaternion of the rotation nearest to m, by three steps of the power method. Entries that
+/// are off a rotation's by d leave an error of order d^3.
+template <class S>
+TORSOR_FUNCTION Quaternion<S> fit_quaternion(const Mat3<S>& m) {
+  const Mat4<S> products = quaternion_products(m);
 
   // Every row is nearly a multiple of q. The largest is safe at half turns.
-  Vec4<T> q = products[3];
-  T largest = products[3][3];
+  Vec4<S> q = products[3];
+  S largest = products[3][3];
   TORSOR_UNROLL
   for (int i = 0; i < 3; ++i) {
     const auto larger = products[i][i] > largest;
@@ -87,7 +83,22 @@ TORSOR_FUNCTION Quaternion<T> rotation_quaternion(const Mat3<T>& m) {
     largest = select(larger, products[i][i], largest);
   }
   q = products * (products * q);
-  return Quaternion<T>::from_values(q * (copysign(T(1), q[3]) / sqrt(dot(q, q))));
+  return Quaternion<S>::from_values(q * (copysign(S(1), q[3]) / sqrt(dot(q, q))));
+}
+
+/// The same for any m whose squares are in range.
+template <class S>
+TORSOR_FUNCTION Quaternion<S> polar_quaternion(const Mat3<S>& m) {
+  return fit_quaternion(without_stretch(at_norm_of_rotation(m)));
+}
+
+} // namespace detail
+
+/// The unit quaternion, with w >= 0, of the rotation nearest to m in the Frobenius norm: its polar
+/// factor. NaN if m mirrors, or is singular to within its rounding.
+template <class T>
+TORSOR_FUNCTION Quaternion<T> rotation_quaternion(const Mat3<T>& m) {
+  return detail::polar_quaternion(detail::safe_scale(detail::flattened(m)) * m);
 }
 
 } // namespace torsor

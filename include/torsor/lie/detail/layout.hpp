@@ -80,4 +80,13 @@ TORSOR_FUNCTION Vec3<S> last_column(const Mat<S, R, 4>& m) {
   return {m[0][3], m[1][3], m[2][3]};
 }
 
+/// Whether this can be the last row of a transform: (0, 0, 0, 1), or zeros if it was never filled
+/// in. A transposed pose has its translation here. The slack is relative to that 1, and admits what
+/// a long computation in float leaves behind, also when its result is read as double.
+template <class S>
+TORSOR_FUNCTION auto is_affine_row(const Vec4<S>& row) {
+  const S corner = select(row[3] > S(0.5), S(1), S(0));
+  return sum(magnitudes(row - appended(Vec3<S>{}, corner))) <= S(256 * epsilon<float>);
+}
+
 } // namespace torsor::detail
