@@ -46,6 +46,8 @@ struct FindStatus {
       status(row) = lie::validate<G>(element);
     } else if (!finite) {
       status(row) = ElementStatus::not_finite;
+    } else if (kind == Kind::transform && !is_affine_row(matrix[3])) {
+      status(row) = ElementStatus::transposed;
     } else {
       const bool fits = kind != Kind::transform || all_finite(G::from_matrix(matrix).values());
       status(row) = fits ? ElementStatus::valid : ElementStatus::bad_matrix;

@@ -29,7 +29,9 @@ TORSOR_FUNCTION auto from_columns(const Vec<S, Width>& columns) {
   } else if constexpr (What == Kind::scalar) {
     return columns[0];
   } else if constexpr (What == Kind::transform || What == Kind::matrix) {
-    return Mat4<S>{segment<0, 4>(columns), segment<4, 4>(columns), segment<8, 4>(columns), {}};
+    // Only a transform's last row is checked. It reads as zero where the array has none.
+    return Mat4<S>{segment<0, 4>(columns), segment<4, 4>(columns), segment<8, 4>(columns),
+                   What == Kind::transform ? segment<12, 4>(columns) : Vec4<S>{}};
   } else {
     return columns;
   }
