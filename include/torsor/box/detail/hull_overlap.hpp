@@ -1,5 +1,6 @@
 #pragma once
 
+#include <torsor/box/detail/cube_frame.hpp>
 #include <torsor/box/detail/hull.hpp>
 
 /// The volume that two hulls share.
@@ -89,18 +90,50 @@ KOKKOS_INLINE_FUNCTION double signed_volume_between(const Hull::Triangle& floor,
   return facing * six_volumes / 6;
 }
 
+/// The largest coordinate of any corner, and at least the cube's.
+TORSOR_FUNCTION double extent_of(const Hull& hull) {
+  double extent = 1;
+  for (const Vec3<double>& corner : hull.corners) {
+    extent = greater(extent, max(magnitudes(corner)));
+  }
+  return extent;
+}
+
+/// Replaces a parallelepiped's corners by those of its part near the cube [-radius, radius]^3, in
+/// the frame where `frame` is [-1, 1]^3. False if it has no such part.
+KOKKOS_INLINE_FUNCTION bool trim_to_cube(Hull& hull, const Parallelepiped<double>& solid,
+                                         Parallelepiped<double> frame, double radius) {
+  frame.half_edges = radius * frame.half_edges;
+  const NearCube<double> near = near_cube(frame, solid);
+  const Parallelepiped<double> part{
+      {},
+      radius * (2 * near.corner + Vec3<double>::filled(1) * near.edges - Vec3<double>::filled(1)),
+      radius * near.edges};
+  for (int sides = 0; sides < 8; ++sides) {
+    hull.corners[sides] = corner_from_anchor(part, sides);
+  }
+  return near.meets > 0;
+}
+
 /// The share of `smaller` that lies in `larger`. The hulls' corners are measured from the anchors
 /// of their fits, and are left in the frame where the smaller fit is a cube.
 KOKKOS_INLINE_FUNCTION double share_of_hull(Hull& smaller,
                                             const Parallelepiped<double>& smaller_fit, Hull& larger,
-                                            const Parallelepiped<double>& larger_fit) {
+                                            const Parallelepiped<double>& larger_fit,
+                                            bool larger_is_its_fit) {
   const Mat3<double> map = map_onto_cube(smaller_fit.half_edges);
   const Vec3<double> shift = centre_to_anchor(smaller_fit, larger_fit);
-  double extent = 1;
   for (int k = 0; k < 8; ++k) {
     smaller.corners[k] = map * (smaller.corners[k] - smaller_fit.offset);
     larger.corners[k] = map * (larger.corners[k] + shift);
-    extent = greater(extent, max(magnitudes(larger.corners[k])));
+  }
+
+  // The rounding below grows with the larger solid, so cut away what is far from the smaller.
+  // Twice the smaller one's extent keeps the cuts clear of its faces.
+  const double radius = 2 * extent_of(smaller);
+  if (larger_is_its_fit && extent_of(larger) > radius &&
+      !trim_to_cube(larger, larger_fit, smaller_fit, radius)) {
+    return 0;
   }
   smaller.triangulate();
   larger.triangulate();
@@ -112,7 +145,7 @@ KOKKOS_INLINE_FUNCTION double share_of_hull(Hull& smaller,
     }
   }
   // For solids that are apart the terms cancel only to within their rounding.
-  const double noise = 256 * epsilon<double> * extent;
+  const double noise = 256 * epsilon<double> * extent_of(larger);
   return shared > noise ? saturate(shared / smaller.volume()) : 0;
 }
 

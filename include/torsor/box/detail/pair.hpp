@@ -82,8 +82,9 @@ TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(const Solid& a, const CornerBox<
   const int first = order < 0 ? 0 : 1;
   const Solid& smaller = order < 0 ? a : b;
   const Solid& larger = order < 0 ? b : a;
-  const double share =
-      order == 0 ? 1 : share_of_hull(hulls[first], smaller.fit, hulls[1 - first], larger.fit);
+  const double share = order == 0 ? 1
+                                  : share_of_hull(hulls[first], smaller.fit, hulls[1 - first],
+                                                  larger.fit, !larger.kind.needs_hull);
   return overlap_from_share<T>(share, smaller.volume, larger.volume, ratio, order < 0);
 }
 

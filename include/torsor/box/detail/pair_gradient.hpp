@@ -48,18 +48,45 @@ struct ClipFaceByFace {
   }
 };
 
+/// What the rounding of each component of a turned vector is proportional to. A rotation mixes the
+/// components, so that is the largest of them. But an exact zero shows that nothing was mixed in,
+/// as for the edges of an upright box.
+TORSOR_FUNCTION Vec3<double> rounding_scale(const Vec3<double>& v) {
+  const double largest = max(magnitudes(v));
+  return {v[0] == 0 ? 0 : largest, v[1] == 0 ? 0 : largest, v[2] == 0 ? 0 : largest};
+}
+
+/// How far rounding may have moved a face of `moving` across each pair of walls of `still`, where
+/// `map` makes that a cube. Only lengths that cross a wall count, so a slab's width does not blur
+/// its top.
+TORSOR_FUNCTION Vec3<double> rounding_at_walls(const Mat3<double>& map,
+                                               const Parallelepiped<double>& moving,
+                                               const Parallelepiped<double>& still) {
+  const Vec3<double> positions = magnitudes(moving.anchor) + magnitudes(moving.offset) +
+                                 magnitudes(still.anchor) + magnitudes(still.offset);
+  const Vec3<double> gap = magnitudes(centre_to_centre(still, moving));
+  const Vec3<double> edges = rounding_scale(moving.half_edges[0]) +
+                             rounding_scale(moving.half_edges[1]) +
+                             rounding_scale(moving.half_edges[2]);
+
+  // The factors count roundings: few in a position, more in a wall's normal, and most in an edge,
+  // which has a rotation of its own. The last term is for the wall's own place, at 1.
+  Vec3<double> rounding;
+  TORSOR_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    rounding[k] = epsilon<double> * (2 * dot(magnitudes(map[k]), positions) +
+                                     dot(rounding_scale(map[k]), 8 * gap + 16 * edges) + 4);
+  }
+  return rounding;
+}
+
 /// Of the shared volume, by the first solid.
 template <class Clipper>
 TORSOR_FUNCTION SolidGradient shared_volume_gradient(const Parallelepiped<double>& moving,
                                                      const Parallelepiped<double>& still) {
   const Mat3<double> map = map_onto_cube(still.half_edges);
   const Vec3<double> centre = map * centre_to_centre(still, moving);
-  const Vec3<double> scale =
-      magnitudes(moving.anchor) + magnitudes(still.anchor) +
-      Vec3<double>::filled(8 * max(reach(moving.half_edges)) + 8 * max(reach(still.half_edges)));
-  const Vec3<double> rounding =
-      2 * epsilon<double> *
-      (Mat3<double>{magnitudes(map[0]), magnitudes(map[1]), magnitudes(map[2])} * scale);
+  const Vec3<double> rounding = rounding_at_walls(map, moving, still);
   const double handedness = copysign(1.0, det(moving.half_edges));
 
   PlaneMoments<double> parts[6];
