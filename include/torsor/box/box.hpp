@@ -8,10 +8,19 @@ namespace torsor {
 template <class T>
 class Box;
 
-namespace box {
+namespace detail {
+
 template <class T>
-KOKKOS_FUNCTION Overlap<T> overlap(const Box<T>& a, const Box<T>& b);
-}
+struct BoxContents {
+  Solid solid{{}, 0, {BoxStatus::flat, false}};
+  Mat3<double> half_edges{}; ///< in the order of the box's own axes, which the Solid does not keep
+  CornerBox<T> corners{};    ///< only of a box that was given by them
+};
+
+template <class T>
+KOKKOS_FUNCTION const BoxContents<T>& contents(const Box<T>& box);
+
+} // namespace detail
 
 /// A box of any form, checked and ready for overlaps. Make one to test it against many others.
 template <class T>
@@ -21,31 +30,39 @@ public:
   Box() = default;
 
   KOKKOS_FUNCTION explicit Box(const CornerBox<T>& box)
-      : solid_(detail::prepare(box)), corners_(box) {}
-  KOKKOS_FUNCTION explicit Box(const PoseBox<T>& box) : solid_(detail::prepare(box)) {}
-  KOKKOS_FUNCTION explicit Box(const YawBox<T>& box) : solid_(detail::prepare(box)) {}
+      : contents_{detail::prepare(box), detail::fit(box).half_edges, box} {}
+  KOKKOS_FUNCTION explicit Box(const PoseBox<T>& box)
+      : contents_{detail::prepare(box), detail::fit(box).half_edges} {}
+  KOKKOS_FUNCTION explicit Box(const YawBox<T>& box)
+      : contents_{detail::prepare(box), detail::fit(box).half_edges} {}
 
-  KOKKOS_FUNCTION BoxStatus status() const { return solid_.kind.status; }
+  KOKKOS_FUNCTION BoxStatus status() const { return contents_.solid.kind.status; }
 
   /// NaN for an invalid box.
-  KOKKOS_FUNCTION T volume() const { return static_cast<T>(solid_.volume); }
+  KOKKOS_FUNCTION T volume() const { return static_cast<T>(contents_.solid.volume); }
 
 private:
-  friend KOKKOS_FUNCTION Overlap<T> box::overlap<>(const Box& a, const Box& b);
+  friend KOKKOS_FUNCTION const detail::BoxContents<T>& detail::contents<>(const Box& box);
 
-  detail::Solid solid_{{}, 0, {BoxStatus::flat, false}};
-  CornerBox<T> corners_{};
+  detail::BoxContents<T> contents_;
 };
+
+template <class T>
+KOKKOS_FUNCTION const detail::BoxContents<T>& detail::contents(const Box<T>& box) {
+  return box.contents_;
+}
 
 namespace box {
 
 /// The intersection volume and the IoU of two boxes, or NaNs if either is invalid.
 template <class T>
 KOKKOS_FUNCTION Overlap<T> overlap(const Box<T>& a, const Box<T>& b) {
-  if (a.solid_.kind.ordinary() && b.solid_.kind.ordinary()) {
-    return detail::ordinary_overlap<T>(a.solid_, b.solid_);
+  const detail::BoxContents<T>& first = detail::contents(a);
+  const detail::BoxContents<T>& second = detail::contents(b);
+  if (first.solid.kind.ordinary() && second.solid.kind.ordinary()) {
+    return detail::ordinary_overlap<T>(first.solid, second.solid);
   }
-  return detail::unusual_overlap(a.solid_, a.corners_, b.solid_, b.corners_);
+  return detail::unusual_overlap(first.solid, first.corners, second.solid, second.corners);
 }
 
 /// These three take a Box, or any of the forms that one is made from.

@@ -63,15 +63,20 @@ TORSOR_FUNCTION YawBox<T> form_gradient(const SolidGradient& grad, const YawBox<
 }
 
 template <class T>
-TORSOR_FUNCTION CornerBox<T> form_gradient(const SolidGradient& grad, const CornerBox<T>& box) {
+TORSOR_FUNCTION CornerBox<T> by_corners(const SolidGradient& grad, const Mat3<double>& half_edges) {
   // The fit is an eighth of the transpose of the map from a parallelepiped to its corners.
-  const Parallelepiped<double> by_fit{{}, grad.centre, by_half_edges(grad, fit(box).half_edges)};
+  const Parallelepiped<double> by_fit{{}, grad.centre, by_half_edges(grad, half_edges)};
   CornerBox<T> result;
   TORSOR_UNROLL
   for (int sides = 0; sides < 8; ++sides) {
     result.corners[corner_index(sides)] = (corner_from_anchor(by_fit, sides) / 8).cast<T>();
   }
   return result;
+}
+
+template <class T>
+TORSOR_FUNCTION CornerBox<T> form_gradient(const SolidGradient& grad, const CornerBox<T>& box) {
+  return by_corners<T>(grad, fit(box).half_edges);
 }
 
 } // namespace torsor::detail
