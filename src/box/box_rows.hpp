@@ -61,14 +61,19 @@ public:
 
   TORSOR_FUNCTION Solid solid(Index row, BoxNeeds needs) const {
     const Solid whole = visit(row, [](const auto& box) TORSOR_INLINE { return prepare(box); });
-    const bool from_above = needs.birds_eye != BirdsEye::off;
-    if (whole.kind.needs_hull && (from_above || needs.parallelepiped) &&
-        !is_near_its_fit(corners(row))) {
-      return invalid_solid(from_above ? BoxStatus::tilted : BoxStatus::not_parallelepiped);
+    if (needs.birds_eye != BirdsEye::off && is_valid(whole.kind.status)) {
+      const int up = up_axis(needs.birds_eye);
+      return form_ == BoxForm::corners ? footprint(corners(row), up) : footprint(whole.fit, up);
     }
-    return from_above && whole.kind.status == BoxStatus::valid
-               ? footprint<Value>(whole, static_cast<int>(needs.birds_eye) - 1)
-               : whole;
+    if (whole.kind.needs_hull && needs.parallelepiped && !is_near_its_fit(corners(row))) {
+      return invalid_solid(BoxStatus::not_parallelepiped);
+    }
+    return whole;
+  }
+
+  /// The corners of solid(row), where that needs its hull.
+  TORSOR_FUNCTION CornerBox<Value> hull_corners(Index row, BirdsEye birds_eye) const {
+    return birds_eye == BirdsEye::off ? corners(row) : prism(corners(row), up_axis(birds_eye));
   }
 
   TORSOR_FUNCTION void store(Index row, const CornerBox<Value>& box) const {

@@ -110,7 +110,8 @@ struct PreparedBoxes {
     if (!kinds[box].needs_hull) {
       return {};
     }
-    return box < a.count() ? a.corners(box) : b.corners(box - a.count());
+    return box < a.count() ? a.hull_corners(box, measure.birds_eye)
+                           : b.hull_corners(box - a.count(), measure.birds_eye);
   }
 
   /// Of as many boxes from `first` on as S has lanes. Lanes past the last box mean nothing.

@@ -59,6 +59,16 @@ TORSOR_FUNCTION Solid prepare(const YawBox<T>& box) {
   return prepare_cuboid(box, Kokkos::isfinite(box.yaw));
 }
 
+/// Edges that lie in one plane to within rounding make a flat solid.
+TORSOR_FUNCTION Solid prepare_parallelepiped(const Parallelepiped<double>& solid) {
+  const Mat3<double>& edges = solid.half_edges;
+  const double volume = 8 * abs(det(edges));
+  const double unsheared =
+      8 * sum(magnitudes(edges[0])) * sum(magnitudes(edges[1])) * sum(magnitudes(edges[2]));
+  const bool coplanar = volume < 16 * epsilon<double> * unsheared && unsheared < infinity<double>;
+  return make_solid(solid, coplanar ? 0 : volume, false);
+}
+
 template <class T>
 TORSOR_COMPILED_ONCE Solid prepare_hull(CornerBox<T> box) {
   const Parallelepiped<double> best = fit(box);
@@ -79,13 +89,7 @@ TORSOR_FUNCTION Solid prepare(const CornerBox<T>& box) {
   if (misfit(best, box) > corner_rounding<T>(best)) {
     return prepare_hull(box);
   }
-
-  const Mat3<double>& edges = best.half_edges;
-  const double volume = 8 * abs(det(edges));
-  const double unsheared =
-      8 * sum(magnitudes(edges[0])) * sum(magnitudes(edges[1])) * sum(magnitudes(edges[2]));
-  const bool coplanar = volume < 16 * epsilon<double> * unsheared && unsheared < infinity<double>;
-  return make_solid(best, coplanar ? 0 : volume, false);
+  return prepare_parallelepiped(best);
 }
 
 } // namespace torsor::detail
