@@ -70,12 +70,12 @@ protected:
       }
       RecordProperty(precision, detail::text(worst));
     };
-    expect("float64", 1e-10, [&](Pair pair) { return listed.at(pair); });
+    expect("float64", 1e-13, [&](Pair pair) { return listed.at(pair); });
 
     // The list is exact for the files' own numbers, which rounding to float32 changes.
     const auto a_boxes = in_float32(a);
     const auto b_boxes = in_float32(b);
-    expect("float32", 1e-5,
+    expect("float32", 4e-7,
            [&](Pair pair) { return true_overlap(a_boxes[pair.first], b_boxes[pair.second]).iou; });
   }
 
