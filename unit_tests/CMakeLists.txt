@@ -38,12 +38,14 @@ torsor_add_tests(torsor_unit_tests
     math/vector.cpp
     box/accuracy.cpp
     box/batch.cpp
+    box/birds_eye.cpp
     box/forms.cpp
     box/gradients.cpp
     box/search.cpp
     lie/accuracy.cpp
     lie/batch.cpp
     lie/laws.cpp
+    lie/matrices.cpp
     tensor/basics.cpp
     tensor/elementwise.cpp
     tensor/exchange.cpp

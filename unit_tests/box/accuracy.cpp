@@ -174,7 +174,9 @@ TYPED_TEST(BoxAccuracy, HardCasesAtAllThreeLevels) {
         continue;
       }
       const bool exact = c.overlap.iou == 0 || c.a == c.b;
-      const double tolerance = iou_tolerance<T> + c.slack;
+      // Float takes corners for a parallelepiped's if they miss one by no more than its rounding.
+      // That moves one case, a car 110 m from the origin, by 9e-7.
+      const double tolerance = iou_tolerance<T> + c.slack + (sizeof(T) == 4 ? 1e-6 : 0);
       EXPECT_NEAR(iou, c.overlap.iou, exact ? 0 : tolerance) << c.name;
       EXPECT_NEAR(volume, c.overlap.volume, 4 * tolerance * c.overlap.volume) << c.name;
     }
@@ -188,6 +190,22 @@ TYPED_TEST(BoxAccuracy, RandomPoses) {
     const auto [a, b] = make_pairs(make, 1000);
     this->RecordProperty(name, detail::text(expect_exact<Space, T>(a, b)));
   }
+}
+
+/// An error in the shared volume counts twice in an IoU near 1, since the union has it too.
+TYPED_TEST(BoxAccuracy, NearlyIdenticalPoses) {
+  TORSOR_SETTING;
+  const auto [a, b] = make_pairs(
+      [](RandomBoxes& random) {
+        const Pose box = random.box(1);
+        const double change = random.power_of_ten(-5, -1);
+        return std::pair(box, Pose{box.centre + change * random.vector(-1, 1),
+                                   box.size + change * random.vector(-1, 1),
+                                   box.rotation * random.nudge(change)});
+      },
+      1000);
+  const auto again = [](std::int64_t /*row*/) { return iou_tolerance<T>; };
+  this->RecordProperty("worst", detail::text(expect_exact<Space, T>(a, b, again)));
 }
 
 TYPED_TEST(BoxAccuracy, RandomCornersToWithinTheirRounding) {
@@ -264,6 +282,26 @@ TYPED_TEST(BoxAccuracy, FrustumsAndPyramids) {
       second.append(tapered(corners_of(b.row(i)), 0.5 * (1 + i % 3)));
     }
     expect_exact<Space, T>(first, second, [](std::int64_t /*row*/) { return 0; });
+  }
+}
+
+TYPED_TEST(BoxAccuracy, ASlabsWidthDoesNotBlurASolidThatDipsIntoIt) {
+  TORSOR_SETTING;
+  constexpr double depth = 0x1p-20;
+  Table solids;
+  Table slabs;
+  for (const double width : {10.0, 1e9, 1e15}) {
+    for (const double taper : {1.0, 0.5}) {
+      solids.append(tapered(unit_cube, taper));
+      slabs.append({3, -2, depth - 0.5, width, width, 1, 0.3});
+    }
+  }
+  const Table volume = paired_overlaps<Space, T>(solids, slabs).volume;
+  for (int i = 0; i < solids.rows(); ++i) {
+    // The frustum's section at height z is (1 - z / 2)^2.
+    const double exact = i % 2 == 0 ? depth : depth * (1 - depth / 2 + depth * depth / 12);
+    EXPECT_NEAR(volume(i), exact, iou_tolerance<T>) << "row " << i;
+    EXPECT_GT(volume(i), 0) << "row " << i;
   }
 }
 

@@ -14,8 +14,9 @@ TORSOR_SUITE(BoxGradients);
 
 using Objective = std::function<double(const BoxValues&, const BoxValues&)>;
 
+/// The bound that docs/boxes.md gives.
 template <class T>
-constexpr double gradient_tolerance = sizeof(T) == 4 ? 1e-5 : 1e-7;
+constexpr double gradient_tolerance = sizeof(T) == 4 ? 2e-7 : 1e-8;
 
 constexpr double volume_weight = 0.75;
 constexpr double iou_weight = -1.25;
@@ -57,7 +58,7 @@ std::vector<BoxValues> directions_of(const BoxValues& box) {
 /// Returns the worst error against central differences of the exact value.
 double worst_error(const Objective& exact, const Table& a, const Table& b,
                    const Gradients<Table>& found) {
-  constexpr double step = 1e-8;
+  constexpr double step = 1e-6;
   double worst = 0;
   for (std::int64_t row = 0; row < a.rows(); ++row) {
     for (const bool of_a : {true, false}) {
@@ -69,9 +70,12 @@ double worst_error(const Objective& exact, const Table& a, const Table& b,
                                  [&](double x, double d) { return x + by * d; });
           return of_a ? exact(box, b.row(row)) : exact(a.row(row), box);
         };
+        const auto slope = [&](double h) { return (moved(h) - moved(-h)) / (2 * h); };
+        // At a kink a central difference is off in proportion to its step, which this cancels.
+        const double derivative = 2 * slope(step) - slope(2 * step);
         const BoxValues gradient = (of_a ? found.first : found.second).row(row);
-        const double error = std::inner_product(gradient.begin(), gradient.end(), direction.begin(),
-                                                (moved(-step) - moved(step)) / (2 * step));
+        const double error =
+            std::inner_product(gradient.begin(), gradient.end(), direction.begin(), -derivative);
         worst = std::isnan(error) ? HUGE_VAL : std::max(worst, std::abs(error));
       }
     }
@@ -84,7 +88,7 @@ auto filled(std::int64_t rows, double value, int columns = 1) {
   return upload<Space, T>({columns, std::vector<double>(rows * columns, value)});
 }
 
-enum class Of : std::uint8_t { overlap, iou, loss };
+enum class Of : std::uint8_t { overlap, volume, iou, loss };
 
 template <class Space, class T>
 Gradients<Table> paired_gradients(const Table& a, const Table& b, Of what = Of::overlap) {
@@ -96,8 +100,8 @@ Gradients<Table> paired_gradients(const Table& a, const Table& b, Of what = Of::
                             grad_b);
   } else {
     box::overlap_paired_backward(Space(), weight(what == Of::iou ? 0 : volume_weight),
-                                 weight(iou_weight), upload<Space, T>(a), upload<Space, T>(b),
-                                 grad_a, grad_b);
+                                 weight(what == Of::volume ? 0 : iou_weight), upload<Space, T>(a),
+                                 upload<Space, T>(b), grad_a, grad_b);
   }
   return {download(grad_a), download(grad_b)};
 }
@@ -177,6 +181,63 @@ TYPED_TEST(BoxGradients, AreRightForUprightBoxesOnOneFloor) {
             gradient_tolerance<T>);
 }
 
+TYPED_TEST(BoxGradients, ASlabsWidthDoesNotMakeANearFaceCoincide) {
+  TORSOR_SETTING;
+  const Quaternion<double> upright{{}, 1};
+  const Quaternion<double> turned{{0, 0, 0.25}, 1};
+  const Quaternion<double> leaning{{0.5, -0.25, 0.125}, 1};
+  for (const Quaternion<double>& q : {upright, turned, leaning}) {
+    const Vec3<double> up =
+        rotate(Quaternion<double>::from_values(normalize(q.values())), {0, 0, 1});
+    // The cube's bottom is just inside the slab, and its top is outside or just inside too.
+    for (const auto& [thickness, by_height] : {std::pair{0.5, -1.0}, {1 + 2e-6, 0.0}}) {
+      const double height = by_height == 0 ? 0 : 0.75 - 1e-6;
+      Table cubes;
+      Table slabs;
+      for (const Vec2<double>& sides : {Vec2<double>{9, 9}, {1e9, 1e9}, {1e15, 1e15}, {9, 1e15}}) {
+        cubes.append(RandomBoxes::values({height * up, {1, 1, 1}, q}));
+        slabs.append(RandomBoxes::values({{}, {sides[0], sides[1], thickness}, q}));
+      }
+      const auto [of_cubes, of_slabs] = paired_gradients<Space, T>(cubes, slabs, Of::volume);
+      for (int i = 0; i < cubes.rows(); ++i) {
+        SCOPED_TRACE(detail::join(slabs.row(i)));
+        const auto expect = [](double found, double exact) {
+          EXPECT_NEAR(found, volume_weight * exact, gradient_tolerance<T>);
+        };
+        for (int k = 0; k < 3; ++k) {
+          expect(of_cubes(i, k), by_height * up[k]);
+          expect(of_slabs(i, k), -by_height * up[k]);
+        }
+        expect(of_cubes(i, 5), 1 + by_height / 2);
+        expect(of_slabs(i, 5), -by_height / 2);
+      }
+    }
+  }
+}
+
+/// Rounding must not decide on which side of the kink a pair lies.
+TYPED_TEST(BoxGradients, FacesCoincideInAnyFrameAndAtAnyWidth) {
+  TORSOR_SETTING;
+  RandomBoxes random(8);
+  Table cubes;
+  Table slabs;
+  for (int i = 0; i < 300; ++i) {
+    // Whole numbers, so that both quaternions are exact in float. They differ by a turn about z.
+    const Vec3<double> axis = (8 * random.vector(-1, 1)).cast<int>().cast<double>();
+    const Quaternion<double> q{axis, static_cast<double>(random.integer(1, 8))};
+    const Vec3<double> centre = random.power_of_ten(-1, 4) * random.vector(-1, 1);
+    const double width = random.power_of_ten(0.5, 12);
+    cubes.append(RandomBoxes::values({centre, {1, 1, 1}, q * Quaternion<double>{{0, 0, 3}, 4}}));
+    slabs.append(RandomBoxes::values({centre, {width, 2 * width, 1}, q}));
+  }
+  // Making either box thinner loses volume, and making it thicker gains none.
+  const auto [of_cubes, of_slabs] = paired_gradients<Space, T>(cubes, slabs, Of::volume);
+  for (int i = 0; i < cubes.rows(); ++i) {
+    EXPECT_NEAR(of_cubes(i, 5), volume_weight / 2, gradient_tolerance<T>) << "row " << i;
+    EXPECT_NEAR(of_slabs(i, 5), volume_weight / 2, iou_tolerance<T>) << "row " << i;
+  }
+}
+
 TYPED_TEST(BoxGradients, VanishForIdenticalBoxesAndAreFiniteForTheHardCases) {
   TORSOR_SETTING;
   for (const Table& boxes : boxes_of_each_form<T>(6, 50, 9)) {
@@ -237,7 +298,8 @@ TYPED_TEST(BoxGradients, OfAllPairsSumThePairedOnes) {
   };
   run(grad_a, skip);
   run(skip, grad_b);
-  const auto near = testing::NanSensitiveDoubleNear(iou_tolerance<T>);
+  // Each of a sum's terms was rounded to T here.
+  const auto near = testing::NanSensitiveDoubleNear(m * detail::epsilon<T>);
   EXPECT_THAT(download(grad_a).values, testing::Pointwise(near, sums.first.values));
   EXPECT_THAT(download(grad_b).values, testing::Pointwise(near, sums.second.values));
   EXPECT_THAT(error_of([&] { run(grad_b, skip); }),
@@ -271,6 +333,46 @@ struct StepTowardsACube {
                   : box::diou_loss_backward(1, moving, cube);
   }
 };
+
+/// Each backward pass on prepared Boxes, and then on the corners of their forms.
+template <class T>
+struct PreparedAndByCorners {
+  template <class A, class B>
+  KOKKOS_FUNCTION static CornerBox<T> gradient(int which, const A& a, const B& b) {
+    return which == 0   ? box::overlap_backward({1, 2}, a, b).first
+           : which == 1 ? box::diou_loss_backward(1, a, b).second
+                        : box::volume_backward(1, a);
+  }
+
+  KOKKOS_FUNCTION Gradients<CornerBox<T>> operator()(int i) const {
+    // The sides are not in order of length, as a Box keeps them.
+    const YawBox<T> a{{T(0.3), T(0.1), T(0.2)}, {3, 1, 2}, T(0.4)};
+    const PoseBox<T> b{{}, {2, 3, 1}, {{1, 2, 3}, 9}};
+    return {gradient(i, Box<T>(a), Box<T>(b)), gradient(i, box::to_corners(a), box::to_corners(b))};
+  }
+};
+
+TYPED_TEST(BoxGradients, OfAPreparedBoxAreByItsCorners) {
+  TORSOR_SETTING;
+  for (const auto& [prepared, by_corners] : in_kernel<Space>(3, PreparedAndByCorners<T>())) {
+    EXPECT_GT(norm(by_corners.corners[0]), 0.01);
+    for (int k = 0; k < 8; ++k) {
+      EXPECT_LT(norm(prepared.corners[k] - by_corners.corners[k]), 16 * detail::epsilon<T>);
+    }
+  }
+  const YawBox<T> moving{{T(0.5), 0, 0}, {1, 4, 4}, 0};
+  const CornerBox<T> cube = box::to_corners(YawBox<T>{{}, {1, 1, 1}, 0});
+  EXPECT_NEAR(box::overlap_backward({1, 0}, moving, Box<T>(cube)).first.centre[0], -1,
+              gradient_tolerance<T>);
+  EXPECT_EQ(box::diou_loss(moving, Box<T>(cube)), box::diou_loss(moving, cube));
+
+  CornerBox<T> wedge = cube;
+  wedge.corners[4] = wedge.corners[7];
+  wedge.corners[5] = wedge.corners[6];
+  EXPECT_TRUE(is_valid(box::validate(wedge)));
+  EXPECT_TRUE(
+      std::isnan(box::overlap_backward({1, 0}, moving, Box<T>(wedge)).second.corners[0][0]));
+}
 
 TYPED_TEST(BoxGradients, OfSinglePairsAndOfOwnVolumes) {
   TORSOR_SETTING;

@@ -140,7 +140,8 @@ Overlaps all_overlaps(const Table& a, const Table& b) {
   return {download(volume), download(iou)};
 }
 
+/// The bound that docs/boxes.md gives.
 template <class T>
-inline constexpr double iou_tolerance = sizeof(T) == 4 ? 1e-5 : 1e-10;
+inline constexpr double iou_tolerance = sizeof(T) == 4 ? 4e-7 : 2e-12;
 
 } // namespace torsor::test

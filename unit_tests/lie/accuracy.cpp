@@ -141,7 +141,7 @@ TYPED_TEST(LieAccuracy, SweepOfAnglesAndScales) {
         }
         const double error =
             relative_error(found.row(i), true_outputs(group, op, row_of(inputs, i))[0]);
-        EXPECT_LE(error, std::max(lie_tolerance<T>, 8 * detail::epsilon<T> * growth))
+        EXPECT_LE(error, exp_tolerance<T> * growth)
             << name(group) << ' ' << name(op) << " at " << detail::join(tangents.row(i));
         worst[name(op)] = std::max(worst[name(op)], error / growth);
       }

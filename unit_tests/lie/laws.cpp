@@ -34,9 +34,10 @@ TYPED_TEST(LieLaws, HoldInEveryGroup) {
     const auto of = [&](Op op, const auto&... inputs) {
       return outputs<Space, T>(group, op, {inputs...})[0];
     };
+    // Each side of a law takes up to three ops.
     const auto expect_near = [](const char* law, const Table& found, const Table& expected) {
       for (std::int64_t i = 0; i < found.rows(); ++i) {
-        EXPECT_LE(relative_error(found.row(i), row_of({expected}, i)[0]), lie_tolerance<T>)
+        EXPECT_LE(relative_error(found.row(i), row_of({expected}, i)[0]), 3 * lie_tolerance<T>)
             << law << ", row " << i;
       }
     };
@@ -91,6 +92,22 @@ TYPED_TEST(LieLaws, EveryOpIsFiniteAtTheIdentityAndAtHalfTurns) {
           std::ranges::all_of(output.values, [](double value) { return std::isfinite(value); }));
     }
   });
+}
+
+template <class T>
+struct AskAboutAnElement {
+  KOKKOS_FUNCTION Vec3<int> operator()(int i) const {
+    const Group group = i == 0 ? Group::RxSO3 : Group::SE3;
+    const ElementStatus status = lie::validate<RxSO3<T>>({0, 0, 0, 1, T(1 - i)});
+    return {is_valid(status) ? 1 : 0, tangent_size(group), element_size(group)};
+  }
+};
+
+TYPED_TEST(LieLaws, StatusesAndSizesCanBeAskedForInsideAKernel) {
+  TORSOR_SETTING;
+  const std::vector<Vec3<int>> found = in_kernel<Space>(2, AskAboutAnElement<T>{});
+  EXPECT_TRUE((found[0] == Vec3<int>{1, 4, 5}));
+  EXPECT_TRUE((found[1] == Vec3<int>{0, 6, 7}));
 }
 
 template <class T>

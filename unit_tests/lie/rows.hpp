@@ -13,8 +13,14 @@ namespace torsor::test {
 
 using detail::Kind;
 
+/// The bounds that docs/lie.md gives: for any op, for exp, log and the Jacobians, and for
+/// from_matrix, whose bound grows with the condition number.
 template <class T>
-inline constexpr double lie_tolerance = sizeof(T) == 4 ? 1e-5 : 1e-12;
+inline constexpr double lie_tolerance = sizeof(T) == 4 ? 2e-6 : 2e-14;
+template <class T>
+inline constexpr double exp_tolerance = sizeof(T) == 4 ? 7e-7 : 2e-15;
+template <class T>
+inline constexpr double fit_tolerance = sizeof(T) == 4 ? 2e-6 : 1e-12;
 
 /// Relative to the largest component. Infinite if anything is NaN.
 inline double relative_error(const LieRow& found, const LieRow& truth) {

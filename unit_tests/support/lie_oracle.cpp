@@ -215,11 +215,14 @@ private:
                    v[7] * whole_element(y)[7]);
   }
 
-  /// By Newton's iteration for the polar decomposition. Not for half turns.
+  /// By Newton's iteration for the polar decomposition, unscaled. Not for half turns.
   Vector from_matrix(const Matrix& m) const {
-    Matrix r = m.block(0, 3);
-    for (int iteration = 0; iteration < 14; ++iteration) {
-      r = (r + r.inverse().transposed()) * 0.5L;
+    const auto length = [](const Matrix& a) { return std::sqrt(dot(a.flat(), a.flat())); };
+    Matrix r = m.block(0, 3) * (1 / length(m.block(0, 3)));
+    for (Wide change = 1; change > 1e-10L;) { // the error is the square of the last change
+      const Matrix next = (r + r.inverse().transposed()) * 0.5L;
+      change = length(next + r * -1);
+      r = next;
     }
     const Vector q{r.at[2][1] - r.at[1][2], r.at[0][2] - r.at[2][0], r.at[1][0] - r.at[0][1],
                    1 + r.at[0][0] + r.at[1][1] + r.at[2][2]};
