@@ -196,11 +196,12 @@ TYPED_TEST(BoxSearch, OtherMeasuresFollowFromTheOverlap) {
         }
         const TrueOverlap exact = true_overlap(pair[0], pair[1]);
         const BoxValues& own = pair[ratio == Ratio::over_a ? 0 : 1];
-        EXPECT_NEAR(dense.volume(i, i), exact.volume, iou_tolerance<T>);
+        const double tolerance = 8 * iou_tolerance<T>; // the library sees b's corners rounded
+        EXPECT_NEAR(dense.volume(i, i), exact.volume, tolerance);
         EXPECT_NEAR(dense.iou(i, i),
                     ratio == Ratio::over_union ? exact.iou
                                                : exact.volume / (own[3] * own[4] * own[5]),
-                    iou_tolerance<T>);
+                    tolerance);
       }
       EXPECT_EQ(listed(box::overlap_sparse(Space(), first, second, {.measure = {ratio, view}})),
                 chosen_from(dense, [](int, int, double value) { return value > 0; }));

@@ -58,7 +58,7 @@ TEST_P(Geometry, EveryLieOpBroadcastsOverLeadingAxes) {
     const std::vector<Tensor> found = lie::apply(group, op, tensors);
     const std::vector<Naive> expected = row_by_row(group, op, inputs, leading, whole);
     for (std::size_t k = 0; k < expected.size(); ++k) {
-      EXPECT_TRUE(matches(found[k], expected[k], lie_tolerance<double>, 10));
+      EXPECT_TRUE(matches(found[k], expected[k], 1e-12, 10));
     }
   });
 }
