@@ -1,5 +1,7 @@
 #include "box/scenes.hpp"
 
+#include <torsor/box/sparse.hpp>
+
 #include <gmock/gmock.h>
 
 namespace torsor::test {
@@ -107,6 +109,24 @@ TYPED_TEST(BoxBirdsEye, RoundedCornersGiveTheOverlapOfTheirFootprints) {
     }
   }
   EXPECT_THAT((from_above<Space, T>(a, a).iou.values), testing::Each(1));
+}
+
+TYPED_TEST(BoxBirdsEye, ASearchFindsRoundedFootprintsAtAnyHeight) {
+  TORSOR_SETTING;
+  Table cars;
+  for (int i = 0; i < 40; ++i) { // each car twice: on the road, and as an outline far above it
+    const int car = i / 2;
+    cars.append(
+        {10.1234 * car, 0.0777 * car, 50.0 * (i % 2), 4.2, 1.8, i % 2 == 0 ? 1.5 : 0, 0.3 * car});
+  }
+  const auto boxes = upload<Space, T>(in_millimetres(corners_of(cars)));
+  const auto scores = poisoned<Space, T>(40, 1);
+  const auto kept = Kokkos::create_mirror_view_and_copy(
+      Kokkos::HostSpace(), box::nms(Space(), boxes, column(scores), 0.99, {BirdsEye::z_up}));
+  ASSERT_EQ(kept.size(), 20U);
+  for (int i = 0; i < 20; ++i) {
+    EXPECT_EQ(kept(i), 2 * i);
+  }
 }
 
 TYPED_TEST(BoxBirdsEye, RoundingMayTipAnEdgeButABoxThatLeansIsInvalid) {
