@@ -24,6 +24,8 @@ add_library(torsor_jobs OBJECT
   batch/nms.cpp
   batch/scenes.cpp)
 target_link_libraries(torsor_jobs PUBLIC Kokkos::kokkos)
+torsor_compile_with_kokkos(torsor_jobs)
+set_target_properties(torsor_jobs PROPERTIES UNITY_BUILD ${torsor_joins_sources})
 foreach(target torsor_files torsor_stores torsor_jobs)
   torsor_set_compile_options(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -63,6 +65,7 @@ target_link_libraries(torsor_arguments PRIVATE torsor_stores CLI11::CLI11)
 add_executable(torsor_program cli/process.cpp)
 add_executable(Torsor::program ALIAS torsor_program)
 torsor_set_compile_options(torsor_program)
+torsor_compile_with_kokkos(torsor_program)
 set_target_properties(torsor_program PROPERTIES OUTPUT_NAME torsor)
 target_link_libraries(torsor_program
   PRIVATE torsor_arguments torsor_files torsor_stores torsor_jobs torsor_objects)

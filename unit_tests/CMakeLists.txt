@@ -10,6 +10,11 @@ set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
   "TORSOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
   "TORSOR_REFERENCE_DATA=\"${TORSOR_REFERENCE_DATA}\"")
 
+# The library holds the hot loops. This halves the time to compile the tests.
+foreach(language CXX CUDA HIP)
+  string(REGEX REPLACE "-O[23]" -O1 CMAKE_${language}_FLAGS_RELEASE "${CMAKE_${language}_FLAGS_RELEASE}")
+endforeach()
+
 # Each area is one ctest entry, since a process takes a second to start on a GPU.
 function(torsor_add_tests target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "AREAS;SOURCES;LIBRARIES")
@@ -19,10 +24,6 @@ function(torsor_add_tests target)
   target_link_libraries(${target} PRIVATE torsor_test_support ${arg_LIBRARIES})
   if(arg_LIBRARIES MATCHES "Torsor::")
     torsor_compile_with_kokkos(${target})
-  endif()
-  if(NOT (arg_LIBRARIES MATCHES "Torsor::" AND Kokkos_ENABLE_CUDA))
-    # The library holds the hot loops. This halves the time to compile the tests.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
   foreach(area IN LISTS arg_AREAS)
     add_test(NAME ${area} COMMAND ${target} --gtest_filter=${area}* --gtest_brief=1)
@@ -39,24 +40,29 @@ set(sources
   math/vector.cpp
   box/accuracy.cpp
   box/batch.cpp
+  box/birds_eye.cpp
   box/forms.cpp
   box/gradients.cpp
   box/search.cpp
   lie/accuracy.cpp
   lie/batch.cpp
-  lie/laws.cpp)
+  lie/laws.cpp
+  lie/matrices.cpp)
 set(libraries Torsor::geometry)
 if(TORSOR_BUILD_TENSOR)
   list(APPEND areas Tensor Guest)
-  list(APPEND sources
-    guest.cpp
+  # These need no Kokkos either.
+  add_library(torsor_tensor_tests OBJECT
     tensor/basics.cpp
     tensor/elementwise.cpp
-    tensor/exchange.cpp
     tensor/indexing.cpp
     tensor/linalg.cpp
-    tensor/reductions.cpp
-    dispatch/tensor.cpp)
+    tensor/reductions.cpp)
+  torsor_set_compile_options(torsor_tensor_tests)
+  target_include_directories(torsor_tensor_tests PRIVATE ../src "${PROJECT_BINARY_DIR}/include")
+  target_link_libraries(torsor_tensor_tests PRIVATE torsor_test_support)
+  list(APPEND sources guest.cpp tensor/exchange.cpp dispatch/tensor.cpp
+    $<TARGET_OBJECTS:torsor_tensor_tests>)
   list(APPEND libraries Torsor::torsor dlpack::dlpack)
 endif()
 if(TORSOR_BUILD_BATCH)

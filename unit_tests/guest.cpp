@@ -35,6 +35,8 @@ std::vector<Event> events_of(const Call& call) {
   };
   callbacks.allocate_data = [](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
                                std::uint64_t) { events.push_back({"allocation", label, 0}); };
+  callbacks.push_region = [](const char* label) { events.push_back({"push", label, 0}); };
+  callbacks.pop_region = [] { events.push_back({"pop", "torsor::", 0}); };
   const tools::EventSet before = tools::get_callbacks();
   tools::set_callbacks(callbacks);
   call();
@@ -88,7 +90,7 @@ std::vector<Space> two_instances() {
   return Kokkos::Experimental::partition_space(Space(), std::vector{1, 1});
 }
 
-TEST(Guest, LabelsItsWorkKeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
+TEST(Guest, LabelsItsWorkAndKeepsItsMemory) {
   const Space exec = two_instances()[0];
   const Workload workload(exec, 20);
   release_memory();
@@ -105,9 +107,42 @@ TEST(Guest, LabelsItsWorkKeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
   for (const Event& event : warm) {
     if (event.kind == "allocation") { // Kokkos's own, for a team launch
       EXPECT_THAT(event.label, testing::EndsWith("::TeamScratchMemory"));
-    } else {
+    }
+  }
+}
+
+TEST(Guest, KeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
+  const std::vector<Space> instances = two_instances();
+  const Space& exec = instances[0];
+  if (tools::device_id(exec) == tools::device_id(instances[1])) {
+    GTEST_SKIP() << "Kokkos Tools cannot tell instances of " << Space::name() << " apart";
+  }
+  const Workload workload(exec, 20);
+  workload.everything();
+  for (const Event& event : events_of([&] { workload.everything(); })) {
+    if (event.kind == "launch" || event.kind == "fence") {
       EXPECT_EQ(event.instance, tools::device_id(exec)) << event.kind << ' ' << event.label;
     }
+  }
+}
+
+TEST(Guest, EachCallIsOneProfilingRegion) {
+  const Workload workload(Space(), 20);
+  std::vector<std::string> regions;
+  int depth = 0;
+  for (const Event& event : events_of([&] { workload.everything(); })) {
+    if (event.kind == "push") {
+      regions.push_back(event.label);
+      ++depth;
+    }
+    EXPECT_EQ(depth, 1) << event.kind << ' ' << event.label;
+    depth -= event.kind == "pop" ? 1 : 0;
+  }
+  EXPECT_EQ(depth, 0);
+  for (const char* call :
+       {"box::overlap", "box::nms", "box::match", "box::validate", "lie::exp", "lie::act_backward",
+        "tensor::add", "tensor::sum", "tensor::get", "linalg::inverse", "linalg::svd"}) {
+    EXPECT_EQ(std::ranges::count(regions, std::string("torsor::") + call), 1) << call;
   }
 }
 
@@ -115,7 +150,7 @@ TEST(Guest, LaunchesAsOftenForManyFramesAsForFew) {
   const auto launches = [](int frames) {
     const Workload workload(Space(), frames);
     return std::ranges::count_if(events_of([&] { workload.on_frames(); }), [](const Event& event) {
-      // Merging on the host takes a launch for each doubling of the threads that have a piece.
+      // A sort takes a launch for each doubling of its pieces.
       return event.kind == "launch" && event.label != "torsor::core::merge";
     });
   };
@@ -123,6 +158,9 @@ TEST(Guest, LaunchesAsOftenForManyFramesAsForFew) {
 }
 
 TEST(Guest, TwoThreadsOnTheirOwnInstancesGetWhatOneDoes) {
+  if (std::string_view(Space::name()) == "Threads") {
+    GTEST_SKIP() << "Kokkos's Threads takes launches only from the thread that started it";
+  }
   const auto values = [](const Workload& workload) {
     std::vector<std::vector<double>> all;
     for (const Tensor& result : workload.everything()) {

@@ -18,7 +18,8 @@ TORSOR_FUNCTION S gather_column(const ValueAt& value_at, int k) {
 #ifdef TORSOR_HAS_SQUARES
   if constexpr (lane_count<S> > 1) {
     S both[2];
-    Squares<double>::load<2>([&](int lane) TORSOR_INLINE { return &value_at(lane, k - k % 2); }, both);
+    Squares<double>::load<2>([&](int lane) TORSOR_INLINE { return &value_at(lane, k - k % 2); },
+                             both);
     return both[k % 2];
   }
 #endif

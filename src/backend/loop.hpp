@@ -34,7 +34,8 @@ struct Loop {
 
 /// A function as element_kernel() compiled it.
 struct ElementKernel {
-  /// Over arrays without gaps: the output, then the inputs. Null if the host has no path of its own.
+  /// Over arrays without gaps: the output, then the inputs. Null if the host has no path of its
+  /// own.
   void (*on_host)(std::byte* const* arrays, Index count);
   void (*portable)(const char* label, const Executor& executor, const Loop& loop);
 

@@ -30,7 +30,7 @@ void FoldKernel::run(const Executor& executor, const Pass& pass) const {
         const auto [input_offset, output_offset] =
             offsets_of(pass, task / blocks / pass.parts * width + column);
         on_host(pass, input_offset, output_offset + first / steps * pass.part_stride, first,
-                       std::min(steps, pass.length - first), std::min(columns, width - column));
+                std::min(steps, pass.length - first), std::min(columns, width - column));
       });
 }
 

@@ -2,7 +2,7 @@
 
 #include "backend/pass.hpp"
 
-#include <torsor/core/detail/macros.hpp>
+#include <torsor/backend/detail/macros.hpp>
 
 #include <Kokkos_Pair.hpp>
 

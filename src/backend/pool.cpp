@@ -170,7 +170,7 @@ Index memory_size(const ExecutionSpace& exec) {
   return static_cast<Index>(Runtime<ExecutionSpace>::memory_size(exec));
 }
 
-#define TORSOR_INSTANTIATE_POOL(Space)                                                                  \
+#define TORSOR_INSTANTIATE_POOL(Space)                                                             \
   template Index memory_size(const Space&);                                                        \
   template std::shared_ptr<void> allocate(const Space&, std::size_t);
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_POOL)

@@ -42,7 +42,7 @@ Index counts_to_offsets(const ExecutionSpace& exec, Index* counts, Index size) {
   return total;
 }
 
-#define TORSOR_INSTANTIATE_SORT(Space)                                                                  \
+#define TORSOR_INSTANTIATE_SORT(Space)                                                             \
   template void sort(const Space&, SortItem*, Index);                                              \
   template Index counts_to_offsets(const Space&, Index*, Index);
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_SORT)

@@ -23,8 +23,10 @@ struct SortItem {
 template <class ExecutionSpace>
 void sort(const ExecutionSpace& exec, SortItem* items, Index count);
 
-/// Where sorted pieces must start, and where their first merge goes, for the last to end in `items`.
-inline std::pair<SortItem*, SortItem*> merge_buffers(SortItem* items, SortItem* spare, Index pieces) {
+/// Where sorted pieces must start, and where their first merge goes, for the last to end in
+/// `items`.
+inline std::pair<SortItem*, SortItem*> merge_buffers(SortItem* items, SortItem* spare,
+                                                     Index pieces) {
   const auto rounds = std::bit_width(static_cast<std::uint64_t>(pieces - 1));
   return rounds % 2 == 1 ? std::pair(spare, items) : std::pair(items, spare);
 }

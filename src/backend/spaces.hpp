@@ -44,7 +44,8 @@
 namespace torsor::detail {
 
 template <class ExecutionSpace>
-inline constexpr bool is_host = std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
+inline constexpr bool is_host =
+    std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
 using HostSpace = Kokkos::DefaultHostExecutionSpace;
 

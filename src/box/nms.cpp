@@ -137,8 +137,8 @@ struct Suppression {
   }
 
 private:
-  /// Rounds over all the boxes at once decide an ordinary scene, whose chains of rivals are short. A
-  /// long chain may advance by only one box a round, so what they leave is swept on the host.
+  /// Rounds over all the boxes at once decide an ordinary scene, whose chains of rivals are short.
+  /// A long chain may advance by only one box a round, so what they leave is swept on the host.
   void decide(Places open, const typename Search::Items& pairs) const {
     const char* const label = "torsor::box::nms_decide";
     const Index count = open.last - open.first;

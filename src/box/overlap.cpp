@@ -1,5 +1,5 @@
-#include "box/pair_lanes.hpp"
 #include "backend/prefetch.hpp"
+#include "box/pair_lanes.hpp"
 
 #include <torsor/box/batch.hpp>
 
@@ -215,7 +215,8 @@ Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const Bo
 template <class ExecutionSpace, class T>
 void Preparation<ExecutionSpace, T>::count_invalid(const ExecutionSpace& exec, Index* count) const {
   if (count != nullptr) {
-    Kokkos::parallel_reduce("torsor::box::count_invalid", light(Range<ExecutionSpace>(exec, 0, count_)),
+    Kokkos::parallel_reduce("torsor::box::count_invalid",
+                            light(Range<ExecutionSpace>(exec, 0, count_)),
                             CountInvalid{kinds_.data()}, *count);
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "box/overlap.hpp"
 #include "backend/sort.hpp"
+#include "box/overlap.hpp"
 
 #include <optional>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "box/box_rows.hpp"
 #include "backend/lanes.hpp"
 #include "backend/launch.hpp"
 #include "backend/pool.hpp"
+#include "box/box_rows.hpp"
 
 #include <limits>
 
@@ -47,7 +47,9 @@ struct SolidTable {
     Parallelepiped<S> result;
     TORSOR_UNROLL
     for (int k = 0; k < values_per_box - 1; ++k) {
-      member(result, k) = gather_column<S>([&](int lane, int j) TORSOR_INLINE -> const double& { return value(box_of(lane), j); }, k);
+      member(result, k) = gather_column<S>(
+          [&](int lane, int j) TORSOR_INLINE -> const double& { return value(box_of(lane), j); },
+          k);
     }
     return result;
   }
@@ -96,7 +98,8 @@ struct PreparedBoxes {
     if (!kinds[box].needs_hull) {
       return {};
     }
-    return box < a.count() ? a.corners(box) : b.corners(box - a.count());
+    return box < a.count() ? a.hull_corners(box, measure.birds_eye)
+                           : b.hull_corners(box - a.count(), measure.birds_eye);
   }
 
   /// Of as many boxes from `first` on as S has lanes. Lanes past the last box mean nothing.

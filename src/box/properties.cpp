@@ -1,6 +1,6 @@
-#include "box/box_rows.hpp"
 #include "backend/invalid_rows.hpp"
 #include "backend/launch.hpp"
+#include "box/box_rows.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/convert.hpp>

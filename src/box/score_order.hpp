@@ -1,6 +1,6 @@
 #pragma once
 
-#include <torsor/core/detail/macros.hpp>
+#include <torsor/backend/detail/macros.hpp>
 
 #include <Kokkos_BitManipulation.hpp>
 

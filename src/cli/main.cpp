@@ -196,7 +196,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
     add_choice(command, "--precision", options_.precision,
                {{"float32", float32}, {"float64", float64}},
                "Default: as the input, text being float64");
-    command.add_option("--device", device_, "Default: the GPU, if this build has CUDA")
+    command.add_option("--device", device_, "Default: the GPU, if this build's Kokkos has one")
         ->check(CLI::IsMember({"cpu", "gpu"}));
     command.add_flag("--keep-invalid", options_.keep_invalid,
                      "Give NaN for invalid rows instead of refusing them");
@@ -210,7 +210,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
   void run_job(const std::function<batch::Progress()>& job) {
     process_.start_kokkos();
     if (!device_.empty()) {
-      options_.executor = device_ == "cpu" ? Device::cpu() : Device::cuda();
+      options_.executor = device_ == "cpu" ? Device::cpu() : Device::gpu();
     }
     ProgressLine line(std::cerr, is_terminal_, interval_);
     options_.print = &printed_;

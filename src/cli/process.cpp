@@ -1,5 +1,6 @@
 #include "cli/process.hpp"
 
+#include "backend/platform.hpp"
 #include "io/hdf5.hpp"
 
 #include <torsor/core/version.hpp>
@@ -110,15 +111,16 @@ void Process::print_info() {
             << "compiler      " << build.compiler << '\n'
             << "vector width  " << build.vector_bits << " bits\n"
             << "options       native " << state(build.native) << ", HDF5 "
-            << state(TORSOR_HAS_HDF5 != 0) << ", MPI " << state(TORSOR_HAS_MPI != 0) << '\n'
-            << "ranks         " << size_ << '\n'
-            << std::flush; // a CUDA build ends in the next line if there is no GPU
+            << state(TORSOR_HAS_HDF5 != 0) << ", MPI " << state(TORSOR_HAS_MPI != 0)
+            << (build.portable_kernels ? ", portable kernels\n" : "\n") << "ranks         " << size_
+            << '\n'
+            << std::flush; // a build for a GPU ends in the next line if there is no GPU
 
   start_kokkos();
   std::cout << "host threads  " << Kokkos::DefaultHostExecutionSpace().concurrency() << '\n';
-#ifdef KOKKOS_ENABLE_CUDA
-  std::cout << "GPU           " << Kokkos::Cuda().cuda_device_prop().name << '\n';
-#endif
+  if (!Device::kokkos_default().is_cpu()) {
+    std::cout << "GPU           " << gpu_name() << '\n';
+  }
 }
 
 } // namespace torsor::detail::cli

@@ -46,6 +46,8 @@ struct FindStatus {
       status(row) = lie::validate<G>(element);
     } else if (!finite) {
       status(row) = ElementStatus::not_finite;
+    } else if (kind == Kind::transform && !is_affine_row(matrix[3])) {
+      status(row) = ElementStatus::transposed;
     } else {
       const bool fits = kind != Kind::transform || all_finite(G::from_matrix(matrix).values());
       status(row) = fits ? ElementStatus::valid : ElementStatus::bad_matrix;
@@ -66,7 +68,10 @@ void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, O
     layouts[i] = call.checked(static_cast<int>(i), arguments[i].rows, arguments[i].read_only);
   }
   RowBatch<T> batch{static_cast<int>(op),
-      call.broadcast({layouts, arguments.size()}), row.inputs, row.inputs + row.outputs, {}};
+                    call.broadcast({layouts, arguments.size()}),
+                    row.inputs,
+                    row.inputs + row.outputs,
+                    {}};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RowShape shape = row_shape(row.arguments[i].kind, group);
     batch.operands[i] = {row.arguments[i].needed ? Rows<T>{layouts[i], arguments[i].rows.data}

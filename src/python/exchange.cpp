@@ -55,7 +55,8 @@ Tensor from_producer(nb::handle producer) {
   }
   nb::dict arguments;
   const Platform& gpu = gpu_platform();
-  if (nb::cast<int>(nb::int_(producer.attr("__dlpack_device__")()[0])) == gpu.dlpack_device && gpu.has_streams) {
+  if (nb::cast<int>(nb::int_(producer.attr("__dlpack_device__")()[0])) == gpu.dlpack_device &&
+      gpu.has_streams) {
     arguments["stream"] = default_stream();
   }
   const nb::object give = producer.attr("__dlpack__");

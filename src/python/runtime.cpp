@@ -23,7 +23,8 @@ void start_kokkos() {
 
 void stop_threads_before_forks() {
   // With GNU's OpenMP a child would wait for ever for threads that only its parent has.
-  nb::module_::import_("os").attr("register_at_fork")("before"_a = nb::cpp_function(&stop_host_threads));
+  nb::module_::import_("os").attr("register_at_fork")("before"_a =
+                                                          nb::cpp_function(&stop_host_threads));
 }
 
 void fence_all() {

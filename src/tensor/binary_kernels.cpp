@@ -1,7 +1,7 @@
 #include "backend/element_kernel.hpp"
 #include "tensor/loop.hpp"
-#include "tensor/visit.hpp"
 #include "tensor/scalar_ops.hpp"
+#include "tensor/visit.hpp"
 
 namespace torsor::detail {
 namespace {

@@ -29,7 +29,8 @@ Managed* exported(const Tensor& tensor) {
   const Tensor& held = holder->tensor;
   holder->managed.dl_tensor = {
       .data = held.data(),
-      .device = {static_cast<DLDeviceType>(detail::dlpack_device_type(held.device())), held.device().index},
+      .device = {static_cast<DLDeviceType>(detail::dlpack_device_type(held.device())),
+                 held.device().index},
       .ndim = held.rank(),
       .dtype = type,
       .shape = const_cast<std::int64_t*>(held.shape().begin()),
@@ -71,7 +72,8 @@ Tensor imported(const DLTensor& given, bool read_only, std::shared_ptr<const voi
   const detail::Platform& gpu = detail::gpu_platform();
   const bool on_host = kind == kDLCPU || kind == kDLCUDAHost || kind == kDLROCMHost;
   if (!on_host && kind != gpu.dlpack_device) {
-    fail("from_dlpack: DLPack's device type ", kind, " is neither the CPU nor that of ", Device::gpu());
+    fail("from_dlpack: DLPack's device type ", kind, " is neither the CPU nor that of ",
+         Device::gpu());
   }
   const Executor where(on_host ? Device::cpu() : Device::gpu(given.device.device_id));
   const Dims shape(std::span(given.shape, given.ndim));

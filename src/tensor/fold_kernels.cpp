@@ -8,14 +8,15 @@ namespace {
 template <class Fold, class Lift, class T>
 FoldChain chain_of() {
   using Accumulator = typename Fold::Accumulator;
-  return {fold_kernel<Fold, Lift, T>(), DType::of<Accumulator>(), chain_of<Fold, AsItIs, Accumulator>};
+  return {fold_kernel<Fold, Lift, T>(), DType::of<Accumulator>(),
+          chain_of<Fold, AsItIs, Accumulator>};
 }
 
 template <class Operation>
 FoldChain total_chain(DType dtype) {
   return visit_number(dtype, []<class T>(T) {
     return chain_of<Total<Operation, std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>>,
-                     AsItIs, T>();
+                    AsItIs, T>();
   });
 }
 
@@ -50,8 +51,7 @@ FoldChain fold_chain(Reduction reduction, DType dtype) {
   case Reduction::any:
     return truth_chain<false>(dtype);
   default:
-    return visit_number(dtype,
-                        []<class T>(T) { return chain_of<Winner<RankOf<T>>, Ranked, T>(); });
+    return visit_number(dtype, []<class T>(T) { return chain_of<Winner<RankOf<T>>, Ranked, T>(); });
   }
 }
 

@@ -1,6 +1,6 @@
+#include "tensor/lower.hpp"
 #include "tensor/matrices.hpp"
 #include "tensor/scalar_ops.hpp"
-#include "tensor/lower.hpp"
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 

@@ -1,5 +1,5 @@
-#include "tensor/matrices.hpp"
 #include "tensor/lower.hpp"
+#include "tensor/matrices.hpp"
 #include "tensor/vendor.hpp"
 #include "tensor/visit.hpp"
 

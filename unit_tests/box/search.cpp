@@ -4,6 +4,7 @@
 #include <torsor/box/evaluate.hpp>
 #include <torsor/box/sparse.hpp>
 
+#include <numbers>
 #include <numeric>
 
 namespace torsor::test {
@@ -196,11 +197,12 @@ TYPED_TEST(BoxSearch, OtherMeasuresFollowFromTheOverlap) {
         }
         const TrueOverlap exact = true_overlap(pair[0], pair[1]);
         const BoxValues& own = pair[ratio == Ratio::over_a ? 0 : 1];
-        EXPECT_NEAR(dense.volume(i, i), exact.volume, iou_tolerance<T>);
+        const double tolerance = 8 * iou_tolerance<T>; // the library sees b's corners rounded
+        EXPECT_NEAR(dense.volume(i, i), exact.volume, tolerance);
         EXPECT_NEAR(dense.iou(i, i),
                     ratio == Ratio::over_union ? exact.iou
                                                : exact.volume / (own[3] * own[4] * own[5]),
-                    iou_tolerance<T>);
+                    tolerance);
       }
       EXPECT_EQ(listed(box::overlap_sparse(Space(), first, second, {.measure = {ratio, view}})),
                 chosen_from(dense, [](int, int, double value) { return value > 0; }));
@@ -273,6 +275,34 @@ TYPED_TEST(BoxSearch, SuppressionSettlesALongChainAndAHeapOfCopies) {
   EXPECT_THAT(
       error_of([&] { box::nms(Space(), upload<Space, T>(mixed_scene(2, 1)), scores, 0.5); }),
       HasSubstr("scores must have shape (2), but has (20000)"));
+}
+
+TYPED_TEST(BoxSearch, InvalidBoxesAreCounted) {
+  TORSOR_SETTING;
+  const double lean = std::sin(0.5 * std::numbers::pi / 180); // in a quaternion, one degree
+  Table table;
+  table.append({0, 0, 0, 4, 2, 1.5, 0, 0, 0, 1});
+  table.append({0, 0, 0, 4, 2, 1.5, lean, 0, 0, 1});
+  table.append({0, 0, 0, 4, 2, 1.5, 0, lean, 0, 1});
+  table.append({0, 0, 0, 4, -2, 1.5, 0, 0, 0, 1});
+  table.append({0, 0, 0, 4, 2, 0, 0, 0, 0, 1}); // flat, which is valid
+  const auto boxes = upload<Space, T>(table);
+  const auto scores = column(boxes, 3);
+  for (const auto& [up, expected] : {std::pair(BirdsEye::off, 1), std::pair(BirdsEye::z_up, 3)}) {
+    std::int64_t count = -1;
+    const box::SparseOptions sparse{.measure = {.birds_eye = up}, .invalid_count = &count};
+    const box::SearchOptions search{.birds_eye = up, .invalid_count = &count};
+    box::overlap_within(Space(), boxes, sparse);
+    EXPECT_EQ(std::exchange(count, -1), expected);
+    box::overlap_sparse(Space(), boxes, boxes, sparse);
+    EXPECT_EQ(std::exchange(count, -1), 2 * expected);
+    box::nms(Space(), boxes, scores, 0.5, search);
+    EXPECT_EQ(std::exchange(count, -1), expected);
+    box::evaluate(Space(), box::Truth{boxes}, box::Detections{boxes, scores}, {0.5}, search);
+    EXPECT_EQ(std::exchange(count, -1), 2 * expected);
+    box::overlap_within(Space(), upload<Space, T>({10, {}}), sparse);
+    EXPECT_EQ(count, 0);
+  }
 }
 
 TYPED_TEST(BoxSearch, MatchingIsTheGreedyResult) {

@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
   const Kokkos::View<double**> pose("pose", 1, 7);
   Kokkos::deep_copy(cubes, 1);
   lie::apply(exec, parse_group("SE3"), Op::exp, twist, pose);
-  if (box::overlap_within(exec, cubes).pairs.extent(0) != 1 || !lie::validate<SE3>(exec, pose).empty()) {
+  if (box::overlap_within(exec, cubes).pairs.extent(0) != 1 ||
+      !lie::validate<SE3>(exec, pose).empty()) {
     return 1;
   }
 #endif

@@ -91,3 +91,22 @@ def test_every_box_op():
     assert box.validate(-boxes)[0] == box.validate_backward(-boxes)[0] == (0, "a size is negative")
     with pytest.raises(ValueError, match="over must be one of"):
         box.overlap(boxes, boxes, over="c")
+
+
+def test_searches_warn_of_the_boxes_that_they_pass_over(recwarn):
+    lean = np.sin(np.radians(0.5))
+    boxes = np.array([[0, 0, 0, 4, 2, 1.5, x, 0, 0, 1] for x in (0, lean, lean)])
+    scores = np.array([3.0, 2, 1])
+    truth, found = box.Truth(boxes), box.Detections(boxes, scores)
+    for count, search in [
+        (2, lambda up: box.nms(boxes, scores, 0.5, birds_eye=up)),
+        (2, lambda up: box.overlap_within(boxes, birds_eye=up)),
+        (4, lambda up: box.overlap_sparse(boxes, boxes, birds_eye=up)),
+        (4, lambda up: box.match(truth, found, [0.5], birds_eye=up)),
+        (4, lambda up: box.evaluate(truth, found, [0.5], birds_eye=up)),
+    ]:
+        search(None)
+        assert not recwarn
+        with pytest.warns(box.InvalidBoxWarning, match=f"{count} boxes are invalid") as caught:
+            search("z")
+        assert caught[0].filename == __file__

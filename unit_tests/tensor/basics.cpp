@@ -168,7 +168,8 @@ TEST(TensorMemory, ForeignMemoryIsSharedAndItsOwnerKept) {
   EXPECT_FALSE(alive.expired());
   view = {};
   EXPECT_TRUE(alive.expired());
-  EXPECT_THAT(error_of([] { Tensor::empty({1}, int8, Device::cuda(99)); }), HasSubstr("CUDA"));
+  EXPECT_THAT(error_of([] { Tensor::empty({1}, int8, Device::cuda(99)); }),
+              testing::ContainsRegex("there is no GPU|KOKKOS_DEVICE_ID=99"));
 }
 
 } // namespace

@@ -238,7 +238,8 @@ TEST_P(Elementwise, MisuseIsNamedAndChangesNothing) {
   EXPECT_THAT(error_of([&] { a.sqrt_(); }), HasSubstr("float32"));
   EXPECT_THAT(error_of([&] { (a > 1) - (a > 2); }), HasSubstr("does not take bool"));
   if (!device.is_cpu()) {
-    EXPECT_THAT(error_of([&] { a += a.to(Device::cpu()); }), HasSubstr("cuda:0 and cpu"));
+    EXPECT_THAT(error_of([&] { a += a.to(Device::cpu()); }),
+                testing::ContainsRegex("(cuda|hip|sycl):0 and cpu"));
   }
   EXPECT_EQ(values_of(a), (Values{1, 2, 3}));
 }

@@ -1,9 +1,12 @@
+#include "backend/spaces.hpp"
 #include "tensor/naive.hpp"
 
 #include <torsor/tensor/dlpack.hpp>
 #include <torsor/tensor/view.hpp>
 
 #include <dlpack/dlpack.h>
+
+#include <map>
 
 namespace torsor::test {
 namespace {
@@ -17,9 +20,12 @@ TEST_P(Exchange, DlpackRoundTripsShareTheMemory) {
     EXPECT_TRUE(from_dlpack(to_dlpack(x)).is_same(x));
     EXPECT_TRUE(matches(from_dlpack(to_legacy_dlpack(x.clone())), a));
   }
+  const std::map<std::string, DLDeviceType> codes{
+      {"host", kDLCPU}, {"Cuda", kDLCUDA}, {"HIP", kDLROCM}, {"SYCL", kDLOneAPI}};
   DLManagedTensorVersioned* const mask = to_dlpack(of<bool>({true}));
   EXPECT_EQ(mask->dl_tensor.dtype.code, kDLBool);
-  EXPECT_EQ(mask->dl_tensor.device.device_type, device.is_cpu() ? kDLCPU : kDLCUDA);
+  EXPECT_EQ(mask->dl_tensor.device.device_type,
+            codes.at(device.is_cpu() ? "host" : Kokkos::DefaultExecutionSpace::name()));
   mask->flags = DLPACK_FLAG_BITMASK_READ_ONLY;
   const Tensor read_only = from_dlpack(mask);
   EXPECT_THAT(error_of([&] { read_only.fill(false); }), HasSubstr("read-only"));
@@ -60,6 +66,43 @@ TEST(TensorViews, ShareMemoryWithKokkos) {
   EXPECT_THAT(error_of([&] { as_view<float**>(x); }), HasSubstr("float64"));
   EXPECT_THAT(error_of([&] { as_view<double**>(x.slice(1, {.step = -1})); }),
               HasSubstr("negative"));
+}
+
+template <class Space>
+void expect_ops_to_run_on() {
+  const Tensor x = Tensor::arange(0, 100'000, 1, int64, Space());
+  const Tensor y = x + x;
+  EXPECT_TRUE(y.executor().runs_on<Space>()) << Space::name();
+  EXPECT_EQ(y.executor().runs_on<detail::HostSpace>(), (std::is_same_v<Space, detail::HostSpace>));
+  EXPECT_EQ(y.sum().item<Index>(), Index{99'999} * 100'000);
+}
+
+TEST(TensorExecutors, EverySpaceOfKokkosServes) {
+#define TORSOR_EXPECT_OPS(Space) expect_ops_to_run_on<Space>();
+  TORSOR_FOR_EACH_SPACE(TORSOR_EXPECT_OPS)
+}
+
+/// Takes so long that a host which does not wait reads the zero before it.
+struct CountSlowly {
+  double* result;
+
+  KOKKOS_FUNCTION void operator()(int /*thread*/) const {
+    double count = 0;
+    for (int i = 0; i < 10'000'000; ++i) {
+      count += 1;
+    }
+    *result = count;
+  }
+};
+
+TEST(TensorViews, OfSharedMemoryFollowTheWorkThatFillsThem) {
+  const Kokkos::View<double*, Kokkos::SharedHostPinnedSpace> shared("shared", 1);
+  for (const Device device : {Device::cpu(), Device::kokkos_default()}) {
+    Kokkos::deep_copy(shared, 0);
+    Kokkos::parallel_for(1, CountSlowly{shared.data()});
+    EXPECT_EQ(from_view(shared, device).sum().item<double>(), 1e7);
+  }
+  EXPECT_EQ(from_view(shared).device(), Device::cpu());
 }
 
 TEST(TensorExecutors, WorkOnTwoInstancesIsOrdered) {

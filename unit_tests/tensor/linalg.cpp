@@ -137,6 +137,13 @@ TEST_P(Linalg, SvdWithEqualSingularValues) {
   }
 }
 
+TEST(TensorLinalg, RefusesAnSvdWhoseWorkspaceLapackCannotCount) {
+  const Tensor one = Tensor::ones({}, float32);
+  for (const Dims& shape : {Dims{26'754, 26'754}, Dims{23'200, 50'000}}) {
+    EXPECT_THAT(error_of([&] { linalg::svd(one.expand(shape)); }), HasSubstr("32 bits"));
+  }
+}
+
 TEST_P(Linalg, LstsqGivesTheShortestBestFit) {
   const Tensor line = of<double>({{0, 1}, {1, 1}, {2, 1}, {3, 1}});
   expect_near(linalg::lstsq(line, of<double>({-1, 0.2, 0.9, 2.1})), of<double>({1, -0.95}), 16);

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "backend/platform.hpp"
 #include "support/errors.hpp"
 #include "tensor/visit.hpp"
 
 #include <torsor/tensor/tensor.hpp>
-
-#include <Kokkos_Macros.hpp>
 
 #include <cmath>
 #include <limits>
@@ -201,8 +200,12 @@ private:
   std::mt19937 random_{1};
 };
 
+inline std::vector<bool> on_gpu_or_not() {
+  return detail::gpu_platform().dlpack_device != 0 ? std::vector{false, true} : std::vector{false};
+}
+
 #define TORSOR_ON_EACH_DEVICE(Name)                                                                \
-  INSTANTIATE_TEST_SUITE_P(Tensor, Name, testing::Range(0, detail::gpu_platform().dlpack_device != 0 ? 2 : 1),                                            \
+  INSTANTIATE_TEST_SUITE_P(Tensor, Name, testing::ValuesIn(on_gpu_or_not()),                       \
                            [](const auto& on) { return on.param ? "Gpu" : "Host"; })
 
 #define TORSOR_TENSOR_SUITE(Name)                                                                  \

@@ -147,6 +147,22 @@ TEST_P(Reductions, CoverALongAxisWhenTheOtherFoldedOneJoinsTheKeptOnes) {
   EXPECT_EQ(values_of(Tensor::ones({5000, 3, 4}, int32, device).sum({0, 2})), Values(3, 20'000));
 }
 
+// These have more elements than a GPU's threads take at the least share, so the shares grow.
+TEST_P(Reductions, GoAcrossTheRowsOfLargeMatrices) {
+  const Index count = 72'000'000;
+  for (const Index columns : {count / 2, Index{9000}, Index{3}}) {
+    const Index rows = count / columns;
+    const Tensor a = Tensor::ones({rows, columns}, float32, device);
+    a[rows - 1][columns - 1] = 3;
+    a[rows / 2 - 1][0] = -1;
+    const Tensor sums = a.sum(0).to(float64) - static_cast<double>(rows);
+    EXPECT_EQ(sums[0].item<double>(), -2);
+    EXPECT_EQ(sums[-1].item<double>(), 2);
+    EXPECT_EQ((sums != 0).sum().item<Index>(), 2);
+    EXPECT_EQ(a.argmax(0)[-1].item<Index>(), rows - 1);
+  }
+}
+
 TEST_P(Reductions, GiveNumPysAnswersWhereOpen3DDoesNot) {
   EXPECT_EQ(Tensor::ones({20'000'000}, float32, device).sum().item<float>(), 2e7F);
   EXPECT_EQ(of<std::uint8_t>({200, 100}).sum().item<std::uint64_t>(), 300U);

@@ -30,8 +30,8 @@ inline constexpr bool is_shared =
 /// Keeps the View's allocation alive. A View of const gives a read-only tensor. One of vectors,
 /// poses or boxes gives their numbers, along one more axis.
 ///
-/// Memory that the host shares with the GPU gives a tensor on either. For one on the host, this waits
-/// for the work on the GPU's default instance, which may be filling it.
+/// Memory that the host shares with the GPU gives a tensor on either. For one on the host, this
+/// waits for the work on the GPU's default instance, which may be filling it.
 template <class View>
 Tensor from_view(const View& view,
                  const Executor& where = detail::device_of<typename View::memory_space>()) {

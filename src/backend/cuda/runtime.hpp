@@ -14,7 +14,9 @@ struct Runtime<Kokkos::Cuda> : PortableRuntime<Kokkos::Cuda> {
 
   static int device_index(const Space& exec) { return exec.cuda_device(); }
   static std::string device_name(const Space& exec) { return exec.cuda_device_prop().name; }
-  static std::size_t memory_size(const Space& exec) { return exec.cuda_device_prop().totalGlobalMem; }
+  static std::size_t memory_size(const Space& exec) {
+    return exec.cuda_device_prop().totalGlobalMem;
+  }
 
   /// Null would mean the default instance, so the null stream goes by its other name.
   static void* queue_of(const Space& exec) {

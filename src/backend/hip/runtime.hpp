@@ -14,7 +14,9 @@ struct Runtime<Kokkos::HIP> : PortableRuntime<Kokkos::HIP> {
 
   static int device_index(const Space& exec) { return exec.hip_device(); }
   static std::string device_name(const Space& exec) { return exec.hip_device_prop().name; }
-  static std::size_t memory_size(const Space& exec) { return exec.hip_device_prop().totalGlobalMem; }
+  static std::size_t memory_size(const Space& exec) {
+    return exec.hip_device_prop().totalGlobalMem;
+  }
 
   /// Null would mean the default instance, so the null stream gets an address that no stream has.
   static void* queue_of(const Space& exec) {

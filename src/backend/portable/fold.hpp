@@ -52,7 +52,8 @@ template <class Fold>
 struct Merge {
   using reducer = Merge;
   using value_type = typename Fold::Accumulator;
-  using result_view_type = Kokkos::View<value_type, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
+  using result_view_type =
+      Kokkos::View<value_type, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
 
   value_type& result;
 
@@ -97,7 +98,8 @@ struct SharedFolds {
     visit_portable_space(executor, [&]<class Space>(const Space& exec) {
       using Short = ShortFolds<Fold, Lift, T>;
       if (pass.length <= Short::longest && pass.rank == 1 && pass.parts == 1) {
-        const Index threads = divide_up(pass.kept_count, full_block * Short::per_thread) * full_block;
+        const Index threads =
+            divide_up(pass.kept_count, full_block * Short::per_thread) * full_block;
         return for_each_thread(fold_label, exec, threads, Short{pass, threads});
       }
       const int per_team = full_block / pass.lanes;
@@ -129,7 +131,8 @@ struct SharedFolds {
       kept = pass.along_memory ? item / period : item % period;
       part = pass.along_memory ? item % period : item / period;
     }
-    // A thread past the end folds nothing, but stays: some GPUs reduce several threads' lanes as one.
+    // A thread past the end folds nothing, but stays: some GPUs reduce several threads' lanes as
+    // one.
     const bool active = item < pass.kept_count * pass.parts;
     const auto offsets = offsets_of(pass, active ? kept : 0);
     const T* const start = reinterpret_cast<const T*>(pass.input) + offsets.first;
@@ -164,8 +167,8 @@ struct SharedFolds {
 
   /// Up to 64 bytes of loads go out before the first is needed.
   template <class Item>
-  TORSOR_FUNCTION void take_turns(Accumulator& sum, const Item* items, Index stride,
-                                             Index first, Index step, Index end) const {
+  TORSOR_FUNCTION void take_turns(Accumulator& sum, const Item* items, Index stride, Index first,
+                                  Index step, Index end) const {
     constexpr int at_once = sizeof(Item) <= 4 ? 16 : sizeof(Item) == 8 && sizeof(T) == 8 ? 8 : 4;
     TORSOR_KEEP_ROLLED
     for (; first + (at_once - 1) * step < end; first += at_once * step) {
@@ -178,8 +181,8 @@ struct SharedFolds {
   }
 
   template <int Count, class Item, class Exists>
-  TORSOR_FUNCTION void take(Accumulator& sum, const Item* items, Index stride,
-                                       Index first, Index step, const Exists& exists) const {
+  TORSOR_FUNCTION void take(Accumulator& sum, const Item* items, Index stride, Index first,
+                            Index step, const Exists& exists) const {
     constexpr int width = sizeof(Item::values) / sizeof(T);
     Item loaded[Count];
     const Item* item = items + first * stride;

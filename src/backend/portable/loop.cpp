@@ -42,7 +42,7 @@ Loop part_of(Loop loop, int axis, Index first, Index end) {
 } // namespace
 
 void for_each_pack_loop(const Loop& loop, int pack,
-                          const std::function<void(const PackLoop&, Index)>& launch) {
+                        const std::function<void(const PackLoop&, Index)>& launch) {
   if (const int axis = axis_to_split(loop); axis >= 0) {
     const auto half = static_cast<Index>(std::bit_floor<std::uint64_t>(loop.extents[axis] - 1));
     for_each_pack_loop(part_of(loop, axis, 0, half), pack, launch);

@@ -20,7 +20,9 @@ struct Divisor {
     multiplier = (((std::uint64_t{1} << shift) - value) << 32) / value + 1;
   }
 
-  TORSOR_FUNCTION unsigned quotient(unsigned n) const { return (static_cast<unsigned>(std::uint64_t{n} * multiplier >> 32) + n) >> shift; }
+  TORSOR_FUNCTION unsigned quotient(unsigned n) const {
+    return (static_cast<unsigned>(std::uint64_t{n} * multiplier >> 32) + n) >> shift;
+  }
 };
 
 /// A Loop that fits in 32 bits, in which each thread takes a pack of consecutive positions.
@@ -63,8 +65,7 @@ struct PackLoop {
 
   /// Positions past the end repeat the last.
   template <int Count>
-  TORSOR_FUNCTION void locate(const Operand& operand, unsigned first,
-                                         int (&offsets)[Count]) const {
+  TORSOR_FUNCTION void locate(const Operand& operand, unsigned first, int (&offsets)[Count]) const {
     unsigned rest[Count];
     TORSOR_UNROLL
     for (int i = 0; i < Count; ++i) {
@@ -128,7 +129,7 @@ struct PackLoop {
 
 /// Calls launch(part, threads) on parts of the loop that fit in 32 bits.
 void for_each_pack_loop(const Loop& loop, int pack,
-                          const std::function<void(const PackLoop&, Index)>& launch);
+                        const std::function<void(const PackLoop&, Index)>& launch);
 
 template <class Function, class Out, class Inputs, class... In>
 struct MapPacks;

@@ -195,7 +195,8 @@ private:
 
   template <std::size_t... I>
   TORSOR_FUNCTION void map(const Tile<T>& tile, std::index_sequence<I...> /*functions*/) const {
-    (void)((function_ == I && (MapStaged<T, Functions>{inputs_, outputs_, tile}.run(), true)) || ...);
+    (void)((function_ == I && (MapStaged<T, Functions>{inputs_, outputs_, tile}.run(), true)) ||
+           ...);
   }
 
   Stage<T> inputs_[most_inputs];

@@ -25,7 +25,8 @@ struct SortTiles {
   Index count;
 
   void run(const ExecutionSpace& exec) const {
-    Policy policy(exec, static_cast<int>(divide_up(count, size)), is_host<ExecutionSpace> ? 1 : size / 2);
+    Policy policy(exec, static_cast<int>(divide_up(count, size)),
+                  is_host<ExecutionSpace> ? 1 : size / 2);
     policy.set_scratch_size(0, Kokkos::PerTeam(Scratch::shmem_size(size)));
     launch("torsor::core::sort", policy, *this);
   }

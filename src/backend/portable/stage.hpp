@@ -83,7 +83,8 @@ struct Stage {
     TORSOR_KEEP_ROLLED
     for (int i = tile.thread; i < width * adders; i += tile.threads) {
       const int k = i / adders;
-      const T* const column = tile.scratch + offset + k / columns * array.field_columns + k % columns;
+      const T* const column =
+          tile.scratch + offset + k / columns * array.field_columns + k % columns;
       double total = 0;
       for (int row = i % adders; row < tile.count; row += adders) {
         total += column[row * pitch];
@@ -105,7 +106,8 @@ struct Stage {
 private:
   /// Where chunk i of packed rows goes: past one spare chunk for each row before its own.
   TORSOR_FUNCTION Chunk& chunk(const Tile<T>& tile, int i) const {
-    return reinterpret_cast<Chunk*>(tile.scratch + offset)[i + (i * rows_per_chunk_ >> fraction_bits)];
+    return reinterpret_cast<Chunk*>(tile.scratch +
+                                    offset)[i + (i * rows_per_chunk_ >> fraction_bits)];
   }
 
   /// Calls copy(value on the stage, value in the array). A thread takes whole rows, which is
@@ -129,7 +131,8 @@ private:
   /// Rows that a matrix lacks read as zero.
   TORSOR_FUNCTION void clear_missing_rows(const Tile<T>& tile, int count) const {
     TORSOR_KEEP_ROLLED
-    for (auto k = static_cast<int>(array.extent[1]) * array.field_columns; k < array.field_width; ++k) {
+    for (auto k = static_cast<int>(array.extent[1]) * array.field_columns; k < array.field_width;
+         ++k) {
       TORSOR_KEEP_ROLLED
       for (int row = tile.thread; row < count; row += tile.threads) {
         tile.scratch[offset + row * pitch + k] = 0;

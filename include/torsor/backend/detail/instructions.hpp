@@ -1,7 +1,7 @@
 #pragma once
 
+#include <torsor/backend/detail/macros.hpp>
 #include <torsor/core/config.hpp>
-#include <torsor/core/detail/macros.hpp>
 
 #include <Kokkos_MathematicalFunctions.hpp>
 

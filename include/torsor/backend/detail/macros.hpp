@@ -2,21 +2,27 @@
 
 #include <Kokkos_Macros.hpp>
 
-/// A small function, callable in kernels, whose arguments must stay in registers. Kokkos's own
-/// macro does not insist on the host.
-#define TORSOR_FUNCTION __attribute__((always_inline)) KOKKOS_INLINE_FUNCTION
-
-/// The same for a lambda within such a function. It follows the parameters.
-#define TORSOR_INLINE __attribute__((always_inline))
-
-/// A large function, callable in kernels. One copy of its machine code serves every caller, so
-/// all of them get the same rounding and none pays for its registers.
-#define TORSOR_COMPILED_ONCE __attribute__((noinline)) KOKKOS_FUNCTION
-
 /// Defined while the compiler makes a GPU's code. It makes the host's in another pass.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define TORSOR_DEVICE_PASS
 #endif
+
+/// TORSOR_FUNCTION marks a small function, callable in kernels, whose arguments must stay in
+/// registers. Kokkos's own macro does not insist on the host. TORSOR_INLINE does the same for a
+/// lambda within such a function, and follows its parameters.
+///
+/// For a GPU, nvcc inlines all of these anyway. Told to, it does so before it has simplified them,
+/// and takes three times as long.
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#define TORSOR_INLINE
+#else
+#define TORSOR_INLINE __attribute__((always_inline))
+#endif
+#define TORSOR_FUNCTION TORSOR_INLINE KOKKOS_INLINE_FUNCTION
+
+/// A large function, callable in kernels. One copy of its machine code serves every caller, so
+/// all of them get the same rounding and none pays for its registers.
+#define TORSOR_COMPILED_ONCE __attribute__((noinline)) KOKKOS_FUNCTION
 
 /// TORSOR_UNROLL precedes a short loop whose index must be a constant for its arrays to stay in
 /// registers.
