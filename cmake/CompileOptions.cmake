@@ -50,4 +50,6 @@ function(torsor_set_compile_options target)
   set(is_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)
   list(TRANSFORM torsor_flags PREPEND $<${is_nvcc}:-Xcompiler=>)
   target_compile_options(${target} PRIVATE ${torsor_flags})
+  # Linking with fast math would flush small numbers to zero in the whole process.
+  target_link_options(${target} PRIVATE $<HOST_LINK:${torsor_exact_math}>)
 endfunction()

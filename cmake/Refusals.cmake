@@ -46,8 +46,3 @@ if(BUILD_SHARED_LIBS)
       "Turn BUILD_SHARED_LIBS off, or build Kokkos with it.")
   endif()
 endif()
-
-if(TORSOR_BUILD_TENSOR AND (BLA_SIZEOF_INTEGER EQUAL 8 OR "${BLA_VENDOR};${LAPACK_LIBRARIES}" MATCHES
-                            "ilp64|(blas|lapack)_?64"))
-  torsor_refuse("it passes 32-bit integers to LAPACK, and this one takes 64-bit ones (ILP64).")
-endif()

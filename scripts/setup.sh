@@ -170,6 +170,11 @@ EOF
   mv "$launcher.$$" "$launcher"
 }
 
+# dependencies_of_build: the CMake arguments, one a line, that find what build/ has found.
+dependencies_of_build() {
+  sed -nE 's/^((Kokkos|KokkosKernels|dlpack)_DIR|TORSOR_REFERENCE_DATA):/-D&/p' "$root/build/CMakeCache.txt"
+}
+
 # configure "PACKAGE..." CMAKE_ARGUMENT...: provides the CMake packages, then configures build/.
 configure() {
   local wanted=$1 package missing ordinary=() probe=$root/build/probe

@@ -72,6 +72,9 @@ if(TORSOR_BUILD_BATCH)
 endif()
 torsor_add_tests(torsor_unit_tests AREAS ${areas} SOURCES ${sources} LIBRARIES ${libraries})
 
+add_test(NAME Layers COMMAND ${CMAKE_COMMAND} "-DROOT=${PROJECT_SOURCE_DIR}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/package/layers.cmake")
+
 if(NOT TORSOR_BUILD_BATCH)
   return()
 endif()

@@ -23,4 +23,7 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS torsor_python LIBRARY DESTINATION torsor)
+elseif(TORSOR_INSTALL_PYTHONDIR)
+  install(TARGETS torsor_python LIBRARY DESTINATION "${TORSOR_INSTALL_PYTHONDIR}/torsor")
+  install(DIRECTORY torsor DESTINATION "${TORSOR_INSTALL_PYTHONDIR}" PATTERN __pycache__ EXCLUDE)
 endif()

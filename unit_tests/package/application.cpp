@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
 #endif
 #if WITH_TENSOR
   const Tensor twice = 2 * Tensor::eye(20, float64, Device::kokkos_default());
+  // This is 2 if an application's fast math reaches the library.
+  iou += Tensor::ones({}, float64).exp().item<double>() - 2.718281828459045;
   iou += linalg::inverse(twice).max().item<double>() - 0.5;
 #endif
   return std::abs(iou - 0.5) < 1e-12 ? 0 : 1;
