@@ -13,7 +13,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   torsor_refuse("its SIMD lanes need GCC 12, and this is ${CMAKE_CXX_COMPILER_VERSION}.")
 endif()
 
-foreach(back_end HPX OPENACC OPENMPTARGET)
+foreach(back_end HPX NEXTSILICON OPENACC OPENMPTARGET)
   if(Kokkos_ENABLE_${back_end})
     torsor_refuse("this Kokkos enables ${back_end}, for which Torsor has no runtime."
       "Use a Kokkos with only CUDA, HIP, SYCL, OpenMP, Threads or Serial.")

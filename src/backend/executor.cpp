@@ -116,6 +116,10 @@ Executor new_queue(const Executor& where) {
   return Kokkos::Experimental::partition_space(where.instance<GpuSpace>(), std::vector{1})[0];
 }
 
+int host_cores() {
+  return Runtime<HostSpace>::cores();
+}
+
 void stop_host_threads() {
   Runtime<HostSpace>::stop_threads();
 }

@@ -31,6 +31,9 @@ std::uintptr_t default_stream();
 /// A new stream on the same GPU. The host has no queues, and gives itself.
 Executor new_queue(const Executor& where);
 
+/// How many cores this process was given.
+int host_cores();
+
 /// Ends the host's idle threads, which start again when they are needed.
 void stop_host_threads();
 

@@ -76,11 +76,7 @@ int Process::share_of_cores() const {
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     sharers = std::max(sharers, CPU_ISSET(core, &allowed) ? users[core] : 0);
   }
-#ifdef KOKKOS_ENABLE_OPENMP
-  return std::max(omp_get_num_procs() / sharers, 1); // OMP_PROC_BIND has narrowed `allowed`
-#else
-  return std::max(CPU_COUNT(&allowed) / sharers, 1);
-#endif
+  return std::max(host_cores() / sharers, 1);
 }
 
 void Process::start_kokkos() {

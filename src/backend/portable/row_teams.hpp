@@ -36,7 +36,8 @@ struct MapStaged {
   const Tile<T>& tile;
   int row = 0;
 
-  TORSOR_FUNCTION void run() {
+  /// The compiler may keep this apart, and so spare itself one function with every op in it.
+  KOKKOS_INLINE_FUNCTION void run() {
     TORSOR_KEEP_ROLLED
     for (row = tile.thread; row < tile.count; row += tile.threads) {
       map_columns<Function, T>(*this, *this, std::make_integer_sequence<int, Function::inputs>{});
