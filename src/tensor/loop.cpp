@@ -72,4 +72,34 @@ void run_loop(const char* label, const Executor& executor, const ElementKernel& 
   kernel.run(label, executor, loop);
 }
 
+void run_into(const char* label, const Executor& executor, const ElementKernel& kernel,
+              const Tensor& output, std::initializer_list<LoopInput> inputs) {
+  require_writable(label, output);
+  std::vector<LoopInput> safe(inputs);
+  std::vector<Tensor> held;
+  held.reserve(safe.size());
+  for (LoopInput& input : safe) {
+    // An input that is the output itself has each element read just before it is written.
+    if (input.tensor != nullptr && !input.tensor->is_same(output)) {
+      require_same_device(label, *input.tensor, output);
+      input.tensor->expand(output.shape());
+      input.tensor = &held.emplace_back(safe_to_read(*input.tensor, output));
+    }
+  }
+  run_loop(label, executor, kernel, output.shape(), &output, safe);
+}
+
+Tensor run_new(const char* label, const Executor& executor, const ElementKernel& kernel,
+               DType dtype, std::initializer_list<LoopInput> inputs) {
+  Dims shape;
+  for (const LoopInput& input : inputs) {
+    if (input.tensor != nullptr && input.tensor->shape() != shape) {
+      shape = broadcast_shapes(shape, input.tensor->shape());
+    }
+  }
+  Tensor output = Tensor::empty(shape, dtype, executor);
+  run_loop(label, executor, kernel, shape, &output, inputs);
+  return output;
+}
+
 } // namespace torsor::detail

@@ -184,7 +184,7 @@ struct SharedFolds {
   TORSOR_FUNCTION void take(Accumulator& sum, const Item* items, Index stride, Index first,
                             Index step, const Exists& exists) const {
     constexpr int width = sizeof(Item::values) / sizeof(T);
-    Item loaded[Count];
+    Item loaded[Count] = {};
     const Item* item = items + first * stride;
     TORSOR_UNROLL
     for (int i = 0; i < Count; ++i, item += step * stride) {
