@@ -1,20 +1,35 @@
 # Files and jobs. Most of this needs no Kokkos, which spares it the CUDA compiler.
 add_library(torsor_files OBJECT
   io/annotations.cpp
+  io/binary_table.cpp
+  io/column_option.cpp
   io/csv.cpp
+  io/encoding.cpp
   io/file.cpp
+  io/file_kind.cpp
+  io/header.cpp
   io/kitti.cpp
+  io/layout.cpp
+  io/names.cpp
+  io/npy.cpp
+  io/printable.cpp
   io/read.cpp
   io/records.cpp
   io/source.cpp
-  io/text_output.cpp)
+  io/stamp.cpp
+  io/text_output.cpp
+  io/text_table.cpp)
 add_library(torsor_stores OBJECT
+  batch/assembly.cpp
   batch/file_store.cpp
+  batch/identity.cpp
   batch/journal.cpp
+  batch/output.cpp
   batch/printing_store.cpp
   batch/ranks.cpp
   batch/read.cpp
   batch/result_file.cpp
+  batch/row_check.cpp
   batch/run.cpp
   batch/workspace.cpp)
 add_library(torsor_jobs OBJECT
@@ -32,7 +47,13 @@ foreach(target torsor_files torsor_stores torsor_jobs)
   target_link_libraries(${target} PUBLIC Threads::Threads $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 endforeach()
 if(TORSOR_HAS_HDF5)
-  target_sources(torsor_files PRIVATE io/hdf5_read.cpp io/hdf5_write.cpp)
+  target_sources(torsor_files PRIVATE
+    io/hdf5_file.cpp
+    io/hdf5_read.cpp
+    io/hdf5_storage.cpp
+    io/hdf5_table.cpp
+    io/hdf5_write.cpp
+    io/pandas.cpp)
   target_link_libraries(torsor_files PUBLIC HDF5::HDF5)
 endif()
 

@@ -17,13 +17,15 @@ if(NOT TORSOR_BUILD_PROGRAM)
 endif()
 
 if(TORSOR_HAS_HDF5)
-  set(hdf5_areas JobSplitting JobProgress JobFaults)
-  set(hdf5_sources io/hdf5.cpp batch/faults.cpp batch/splitting.cpp)
+  set(hdf5_areas JobSplitting JobProgress JobFaults JobReleased)
+  set(hdf5_sources io/hdf5.cpp batch/faults.cpp batch/released.cpp batch/splitting.cpp)
 endif()
 torsor_add_tests(torsor_program_tests
   AREAS Io Program ReferenceData ${hdf5_areas}
   SOURCES
+    io/damaged.cpp
     io/fuzz.cpp
+    io/npy.cpp
     io/text.cpp
     cli/detections.cpp
     cli/iou.cpp

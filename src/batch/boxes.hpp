@@ -15,12 +15,10 @@ inline std::string settings_of(BirdsEye birds_eye) {
                                     : text(" --birds-eye ", "xyz"[static_cast<int>(birds_eye) - 1]);
 }
 
-template <class RowOf>
-void refuse_invalid_boxes(const Workspace& workspace, const io::Source& source, const Tensor& boxes,
-                          BirdsEye birds_eye, const RowOf& row_of) {
-  if (!workspace.options().keep_invalid) {
-    Workspace::refuse(source, box::validate(boxes, birds_eye), row_of);
-  }
+inline RowCheck box_check(const Workspace& workspace, std::shared_ptr<io::Source> source,
+                          BirdsEye birds_eye) {
+  return {workspace, std::move(source),
+          [=](const Tensor& boxes) { return described(box::validate(boxes, birds_eye)); }};
 }
 
 /// One chunk is being read while another is in use.

@@ -17,9 +17,10 @@ class EvaluationJob : public SceneJob {
 public:
   EvaluationJob(Workspace& space, const EvalJob& given, Evaluation& result)
       : SceneJob(space, given.birds_eye), given_(given), result_(result),
-        tables_{
-            space.open_boxes(given.truth, {Field::frame, Field::class_name, Field::ignored}),
-            space.open_boxes(given.detections, {Field::frame, Field::class_name, Field::score})},
+        tables_{space.open_boxes(given.truth, RowOrder::free,
+                                 {Field::frame, Field::class_name, Field::ignored}),
+                space.open_boxes(given.detections, RowOrder::free,
+                                 {Field::frame, Field::class_name, Field::score})},
         frames_(Field::frame, {&tables_[truth], &tables_[found]}),
         classes_(Field::class_name, {&tables_[truth], &tables_[found]}) {
     check_fields();
@@ -34,6 +35,8 @@ public:
     labels_->renumber(scenes);
     detections_->renumber(scenes);
     units = std::ssize(scenes);
+    add_check(tables_[truth].boxes, *labels_);
+    add_check(tables_[found].boxes, *detections_);
 
     // The root holds every outcome, and every point of the curves twice.
     space.budget().claim(tables_[found].boxes->rows() * thresholds(), 80,
@@ -55,9 +58,9 @@ public:
             detections_->offsets(chunk)};
   }
 
-  Tensors compute(Chunk chunk, const Tensors& inputs) const override {
-    check(*tables_[truth].boxes, inputs[0], labels_->rows(chunk));
-    check(*tables_[found].boxes, inputs[3], detections_->rows(chunk));
+  Tensors compute(Chunk /*chunk*/, const Tensors& inputs) const override {
+    checks[truth].require_valid(inputs[0]);
+    checks[found].require_valid(inputs[3]);
     const Tensor matches =
         box::match({{inputs[0], inputs[1]}, {}, inputs[2]},
                    {{inputs[3], inputs[4]}, equal_scores(inputs[3])}, given_.thresholds, search);
@@ -86,7 +89,7 @@ private:
 
   void check_fields() const {
     require_field(tables_[found], Field::score);
-    check_scores(tables_[found].boxes->name, scores(), workspace.options().keep_invalid);
+    check_scores(workspace, *tables_[found].boxes, scores());
     for (const std::size_t table : {truth, found}) {
       if (has(1 - table, Field::frame)) {
         require_field(tables_[table], Field::frame);

@@ -6,8 +6,12 @@ namespace {
 class OverlapJob : public Job {
 protected:
   OverlapJob(Workspace& space, const IouJob& given)
-      : workspace(space), measure(given.measure), a(space.open_boxes(given.a).boxes),
-        b(given.b.empty() ? a : space.open_boxes(given.b).boxes) {
+      : workspace(space), measure(given.measure), a(open(space, given.a, given.pairs)),
+        b(given.b.empty() ? a : open(space, given.b, given.pairs)) {
+    checks.push_back(box_check(space, a, measure.birds_eye));
+    if (b != a) {
+      checks.push_back(box_check(space, b, measure.birds_eye));
+    }
     constexpr const char* pairs[] = {"", " --paired", " --sparse"};
     constexpr const char* ratios[] = {"", " --over a", " --over b"};
     settings = text("iou", pairs[static_cast<int>(given.pairs)],
@@ -22,10 +26,13 @@ protected:
     }
   }
 
-  void check(const io::Source& source, const Tensor& boxes, Index first) const {
-    refuse_invalid_boxes(workspace, source, boxes, measure.birds_eye,
-                         [=](Index row) { return first + row; });
+  static std::shared_ptr<io::Source> open(Workspace& space, const std::string& input, Pairs pairs) {
+    return space.open_boxes(input, pairs == Pairs::paired ? RowOrder::paired : RowOrder::free)
+        .boxes;
   }
+
+  void check_a(const Tensor& boxes) const { checks.front().require_valid(boxes); }
+  void check_b(const Tensor& boxes) const { checks.back().require_valid(boxes); }
 
   Index bytes_per_box(const io::Source& source) const {
     return input_bytes_per_row(workspace, source) + bytes_per_prepared_box;
@@ -58,9 +65,9 @@ public:
     return {workspace.read(*a, chunk), workspace.read(*b, chunk)};
   }
 
-  Tensors compute(Chunk chunk, const Tensors& inputs) const override {
-    check(*a, inputs[0], chunk.first);
-    check(*b, inputs[1], chunk.first);
+  Tensors compute(Chunk /*chunk*/, const Tensors& inputs) const override {
+    check_a(inputs[0]);
+    check_b(inputs[1]);
     const auto [volume, iou] = box::overlap_paired(inputs[0], inputs[1], measure);
     return {volume, iou};
   }
@@ -102,10 +109,10 @@ public:
   Tensors compute(Chunk chunk, const Tensors& inputs) const override {
     const Placement place = placement(chunk);
     if (place.column == 0) {
-      check(*a, inputs[0], place.row);
+      check_a(inputs[0]);
     }
     if (place.row == 0) {
-      check(*b, inputs[1], place.column);
+      check_b(inputs[1]);
     }
     const auto [volume, iou] = box::overlap(inputs[0], inputs[1], measure);
     return {volume, iou};
@@ -146,14 +153,19 @@ public:
         std::clamp<Index>(spare / (per_a + 8 * per_pair), 1, std::max<Index>(b->rows(), 1 << 18));
     max_pairs_ = b->rows() + (spare - chunk_rows * per_a) / per_pair;
     all_of_b_ = space.read(*b, Chunk{0, b->rows()}).to(space.executor());
-    check(*b, all_of_b_, 0);
+    for (RowCheck& check : checks) {
+      check.is_passed_over = true;
+    }
   }
 
   Index farthest(Index first) const override { return first + chunk_rows; }
   Tensors load(Chunk chunk) const override { return {workspace.read(*a, chunk)}; }
 
   Tensors compute(Chunk chunk, const Tensors& inputs) const override {
-    check(*a, inputs[0], chunk.first);
+    check_a(inputs[0]);
+    if (chunk.first == 0) {
+      check_b(all_of_b_);
+    }
     const Index first_b = within_ ? chunk.first : 0;
     const auto [pairs, volume, iou] = box::overlap_sparse(
         inputs[0], all_of_b_.slice(0, {.start = first_b}), {min_iou_, measure, max_pairs_});

@@ -1,9 +1,13 @@
 #pragma once
 
+#include "batch/identity.hpp"
 #include "batch/ranks.hpp"
+#include "batch/row_check.hpp"
 #include "io/result.hpp"
 
 #include <torsor/tensor/tensor.hpp>
+
+#include <deque>
 
 namespace torsor::detail::batch {
 
@@ -40,7 +44,8 @@ public:
   bool reports =
       false; ///< `conclude` yields more than the output, so it runs even if that is there
   const char* work_unit = "rows";
-  std::string settings; ///< all that the result depends on, besides the inputs and the build
+  std::string settings;        ///< all that the result depends on, besides the inputs and the build
+  std::deque<RowCheck> checks; ///< one for each input
 
   virtual ~Job() = default;
 
@@ -94,8 +99,7 @@ public:
 /// For a job without an output.
 std::unique_ptr<Store> printing_store(const Ranks& ranks, Job& job, std::ostream* out);
 
-/// `signature` has a line "what: value" for each thing that the result depends on.
 std::unique_ptr<Store> file_store(const Ranks& ranks, Job& job, const Options& options,
-                                  std::string signature);
+                                  Identity identity);
 
 } // namespace torsor::detail::batch

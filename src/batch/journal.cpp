@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <numeric>
 #include <thread>
 
@@ -41,7 +42,8 @@ void Journal::lock() {
   // The ranks of a launcher that was killed may live on for a moment.
   for (int attempt = 0; attempt < 50; ++attempt) {
     fs::create_directory(folder_);
-    if (lock_.emplace(folder_ / "lock", O_RDWR | O_CREAT).try_lock()) {
+    lock_.emplace(folder_ / "lock", O_RDWR | O_CREAT);
+    if (lock_->try_lock() != io::File::Lock::held_by_another) {
       return;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -50,13 +52,19 @@ void Journal::lock() {
   fail("another job is writing ", folder_.string());
 }
 
-std::optional<std::string> Journal::plan() const {
-  return fs::exists(folder_ / "plan") ? std::optional(contents_of(folder_ / "plan")) : std::nullopt;
+std::optional<Plan> Journal::plan() const {
+  if (!fs::exists(folder_ / "plan")) {
+    return std::nullopt;
+  }
+  const std::string contents = contents_of(folder_ / "plan");
+  const std::size_t last_line = contents.rfind('\n') + 1;
+  std::istringstream starts(contents.substr(last_line));
+  return Plan{Identity(contents.substr(0, last_line)), {std::istream_iterator<Index>(starts), {}}};
 }
 
-void Journal::set_plan(const std::string& contents) const {
+void Journal::set_plan(const Plan& plan) const {
   const io::File file(text_file(), O_WRONLY | O_CREAT | O_TRUNC);
-  file.write(0, bytes_of(contents));
+  file.write(0, bytes_of(plan.identity.lines() + join(plan.starts, " ")));
   file.sync();
   fs::rename(text_file(), folder_ / "plan");
 }

@@ -17,6 +17,12 @@ struct Entry {
   std::uint64_t checksum;
 };
 
+/// What the job is, and where each dataset starts in the result file, if that is known yet.
+struct Plan {
+  Identity identity;
+  std::vector<Index> starts;
+};
+
 class Journal {
 public:
   explicit Journal(const std::filesystem::path& output) : folder_(output.string() + ".partial") {}
@@ -31,9 +37,9 @@ public:
   /// Creates the folder if need be, and keeps other jobs out of it.
   void lock();
 
-  /// What the job is. Without a plan there is nothing to resume.
-  std::optional<std::string> plan() const;
-  void set_plan(const std::string& contents) const;
+  /// Without a plan there is nothing to resume.
+  std::optional<Plan> plan() const;
+  void set_plan(const Plan& plan) const;
 
   /// In order, and without overlaps.
   std::vector<Entry> entries() const;

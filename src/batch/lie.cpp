@@ -24,6 +24,9 @@ public:
       inputs_.push_back(
           workspace.open_array(given.inputs[i], lie_formats(op_.arguments[i].kind, given.group)));
       width += inputs_.back()->width();
+      checks.emplace_back(workspace, inputs_.back(), [this, i](const Tensor& rows) {
+        return described(invalid_lie_rows(given_.group, op_.arguments[i].kind, rows));
+      });
     }
     count_rows();
     // An empty batch shows the shapes of the outputs.
@@ -56,12 +59,7 @@ public:
   Tensors compute(Chunk chunk, const Tensors& inputs) const override {
     Tensors rows = inputs;
     for (int i = 0; i < op_.inputs; ++i) {
-      const Index first = inputs_[i]->rows() == 1 ? 0 : rows_of(chunk).first;
-      if (!workspace_.options().keep_invalid) {
-        Workspace::refuse(*inputs_[i],
-                          invalid_lie_rows(given_.group, op_.arguments[i].kind, inputs[i]),
-                          [=](Index row) { return first + row; });
-      }
+      checks[i].require_valid(inputs[i]);
       rows[i] = inputs[i].expand(Dims{work(chunk)} + inputs[i].shape().part(1, inputs[i].rank()));
     }
     return apply(rows);

@@ -16,6 +16,7 @@ inline io::RowFormat lie_format(Kind kind, Group group, const Shape& shape) {
     return translation;
   };
   Columns columns;
+  std::optional<Index> quaternion;
   if (shape.size() == 2) {
     for (Index k = 0; k < element_count(shape); ++k) {
       columns.push_back({text('m', k / shape[1], k % shape[1])});
@@ -31,9 +32,17 @@ inline io::RowFormat lie_format(Kind kind, Group group, const Shape& shape) {
   } else {
     columns = of_group({{"tx", "x"}, {"ty", "y"}, {"tz", "z"}}, {{"qx"}, {"qy"}, {"qz"}, {"qw"}},
                        {{"s", "scale"}});
+    if (!has_translation(group)) { // then x, y and z can only be the quaternion's
+      for (int k = 0; k < 4; ++k) {
+        columns[k].emplace_back(1, "xyzw"[k]);
+      }
+    }
+    if (kind == Kind::element) {
+      quaternion = has_translation(group) ? 3 : 0;
+    }
   }
   columns.resize(element_count(shape));
-  return {shape, columns};
+  return {shape, columns, quaternion};
 }
 
 inline io::RowFormats lie_formats(Kind kind, Group group) {

@@ -16,6 +16,7 @@ public:
     scenes_.renumber(occupied);
     units = std::ssize(occupied);
     add({"keep", io::ValueType::int64, {0}, {"row"}}, Route::appended);
+    add_check(boxes_, scenes_);
     plan_chunks(*boxes_, 64);
   }
 
@@ -25,8 +26,8 @@ public:
     return {workspace.read(*boxes_, scenes_.rows(chunk)), scenes_.offsets(chunk)};
   }
 
-  Tensors compute(Chunk chunk, const Tensors& inputs) const override {
-    check(*boxes_, inputs[0], scenes_.rows(chunk));
+  Tensors compute(Chunk /*chunk*/, const Tensors& inputs) const override {
+    checks.front().require_valid(inputs[0]);
     return {box::nms({inputs[0], inputs[1]}, equal_scores(inputs[0]), threshold_, search)};
   }
 
@@ -45,18 +46,19 @@ private:
                                         {Field::score, given.scores.empty()}}) {
       fields.resize(fields.size() + (wanted ? 1 : 0), field);
     }
-    const io::BoxTable table = workspace.open_boxes(given.boxes, fields);
+    const io::BoxTable table = workspace.open_boxes(
+        given.boxes, given.scores.empty() ? RowOrder::free : RowOrder::paired, fields);
     boxes_ = table.boxes;
     for (const Field field : fields) {
       if (field != Field::class_name || given.by_class) {
         require_field(table, field);
       }
     }
+    const auto source = given.scores.empty() ? boxes_ : open_scores(given.scores);
     const std::vector<double> separate =
-        given.scores.empty() ? std::vector<double>() : read_scores(given.scores);
-    const std::span scores = given.scores.empty() ? scores_of(table) : std::span(separate);
-    check_scores(given.scores.empty() ? boxes_->name : given.scores, scores,
-                 workspace.options().keep_invalid);
+        source == boxes_ ? std::vector<double>() : source->values();
+    const std::span scores = source == boxes_ ? scores_of(table) : std::span(separate);
+    check_scores(workspace, *source, scores);
 
     const Numbering frames(Field::frame, {&table});
     const Numbering classes(Field::class_name, {&table});
@@ -73,16 +75,16 @@ private:
     return {std::move(members), scores};
   }
 
-  std::vector<double> read_scores(const std::string& argument) const {
+  std::shared_ptr<io::Source> open_scores(const std::string& argument) const {
     const auto& names = io::names_of(Field::score);
-    const auto source = workspace.open_array(argument, {{{}, {names}}, {{1}, {names}}});
+    auto source = workspace.open_array(argument, {{{}, {names}}, {{1}, {names}}});
     if (source->rows() != boxes_->rows()) {
       fail(source->name, " has ", source->rows(), " scores, but ", boxes_->name, " has ",
            boxes_->rows(), " rows");
     }
     workspace.budget().claim(source->rows(), io::Annotation::bytes_per_row,
                              "the scores of " + source->name);
-    return source->values();
+    return source;
   }
 
   double threshold_;

@@ -1,5 +1,7 @@
 #include "batch/ranks.hpp"
 
+#include "io/printable.hpp"
+
 #include <algorithm>
 
 namespace torsor::detail::batch {
@@ -94,9 +96,9 @@ void Ranks::together(const std::function<void()>& step) const {
   } catch (const InvalidRows& error) {
     failure = text(char{invalid_rows}, error.what());
   } catch (const Error& error) {
-    failure = text(char{bad_input}, error.what());
+    failure = text(char{bad_input}, io::escaped(error.what()));
   } catch (const std::exception& error) {
-    failure = text(char{other}, error.what());
+    failure = text(char{other}, io::escaped(error.what()));
   }
   if (sum(failure.empty() ? 0 : 1) == 0) {
     return;

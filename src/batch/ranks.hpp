@@ -9,7 +9,8 @@ namespace torsor::detail::batch {
 
 using namespace torsor::batch;
 
-/// Input that no run of this command could get past, so its chunks are not worth keeping.
+/// Input that no run of this command could get past, so its chunks are not worth keeping. The
+/// message may have several lines, so it escapes the names in it by itself.
 class InvalidRows : public Error {
 public:
   using Error::Error;
@@ -40,7 +41,8 @@ public:
   bool is_root() const { return rank_ == 0; }
 
   /// Every rank runs the step, which must not be collective itself. If it throws on any, all throw
-  /// the lowest such rank's message.
+  /// the lowest such rank's message. Control characters in it are escaped, since it may quote a
+  /// file.
   void together(const std::function<void()>& step) const;
 
   /// The root runs the step, and all get its result or its failure.

@@ -3,21 +3,34 @@
 #include "batch/job.hpp"
 #include "io/hdf5.hpp"
 
-/// The file in the journal that holds every dataset as one run of bytes. It becomes the HDF5
-/// output, or the CSV output is made from it.
 namespace torsor::detail::batch {
 
-/// Returns where each dataset starts. No reader takes the file for HDF5 until it is sealed.
-std::vector<Index> create_result(const std::filesystem::path& file, const io::ResultLayout& layout,
-                                 bool as_hdf5, const io::Attributes& attributes);
+/// The file in the journal that holds every dataset as one run of bytes. It becomes the HDF5
+/// output, or the CSV output is made from it.
+class ResultFile {
+public:
+  /// Of each dataset. The root learns them from `create`, and passes them to the other ranks.
+  std::vector<Index> starts;
 
-void seal_hdf5(const std::filesystem::path& file);
+  ResultFile(std::filesystem::path path, const io::ResultLayout& layout)
+      : path_(std::move(path)), layout_(layout) {}
 
-void convert_to_csv(const std::filesystem::path& file, const io::ResultLayout& layout,
-                    const std::vector<Index>& starts, const std::filesystem::path& csv);
+  /// No reader takes the file for HDF5 until it is sealed.
+  void create(bool as_hdf5, io::Attributes attributes);
 
-/// Throws if a result could not go there, or would destroy an input.
-void check_output(const std::filesystem::path& output,
-                  const std::vector<std::filesystem::path>& inputs);
+  void write(std::size_t dataset, Index offset, io::Bytes bytes);
+  void write(std::size_t dataset, const Placement& place, io::Bytes bytes);
+
+  /// Returns when all that this rank wrote is on the disk.
+  void sync();
+
+  void seal_hdf5() const;
+  void convert_to_csv(const std::filesystem::path& csv) const;
+
+private:
+  std::filesystem::path path_;
+  const io::ResultLayout& layout_;
+  std::optional<io::File> writing_;
+};
 
 } // namespace torsor::detail::batch

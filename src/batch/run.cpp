@@ -174,6 +174,20 @@ void run_chunks(const Ranks& ranks, const Workspace& workspace, const Job& job, 
   }
 }
 
+/// Beyond the job itself, the ranks must agree on how it is dealt and where it goes.
+void require_one_job(const Ranks& ranks, const Workspace& workspace, Identity identity) {
+  const Options& options = workspace.options();
+  identity.add("the output", text(options.output, options.force, options.resume));
+  identity.add("--memory", text(options.memory, ' ', workspace.working_memory()));
+  const Identity roots(ranks.from_root([&] { return identity.lines(); }));
+  ranks.together([&] {
+    if (const auto what = identity.difference_from(roots)) {
+      fail("rank ", ranks.rank(), " has other inputs or options than rank 0: ", *what,
+           " differs. The ranks share one job. To give each its own, add --alone");
+    }
+  });
+}
+
 } // namespace
 
 Progress run(const Communicator& communicator, const Options& options,
@@ -184,15 +198,10 @@ Progress run(const Communicator& communicator, const Options& options,
   ranks.together([&] {
     workspace = std::make_unique<Workspace>(options, inputs, ranks);
     job = make_job(*workspace);
+    workspace->require_columns_met();
   });
-  const std::string signature = workspace->signature(*job);
-  std::string deal = text(job->units, ' ', workspace->working_memory(), ' ', job->settings);
-  const std::string roots = ranks.from_root([&] { return deal; });
-  ranks.together([&] {
-    if (deal != roots) {
-      fail("rank ", ranks.rank(), " has other inputs or options than rank 0");
-    }
-  });
+  const Identity identity = workspace->identity(*job);
+  require_one_job(ranks, *workspace, identity);
 
   Progress progress{.unit = job->work_unit,
                     .total = job->work({0, job->units}),
@@ -207,13 +216,24 @@ Progress run(const Communicator& communicator, const Options& options,
     }
   };
   const auto store = options.output.empty() ? printing_store(ranks, *job, options.print)
-                                            : file_store(ranks, *job, options, signature);
+                                            : file_store(ranks, *job, options, identity);
+  for (const RowCheck& check : job->checks) {
+    progress.invalid += check.note_if_passed_over(ranks);
+  }
   try {
     run_chunks(ranks, *workspace, *job, *store, progress, report);
+    ranks.together([&] { workspace->require_inputs_unchanged(); });
     store->finish();
-  } catch (const std::exception& error) {
+  } catch (const InvalidRows&) {
     ranks.sum(0); // until no rank is writing
-    store->abandon(dynamic_cast<const InvalidRows*>(&error) == nullptr);
+    store->abandon(false);
+    for (const RowCheck& check : job->checks) {
+      check.explain_failure(ranks);
+    }
+    throw;
+  } catch (const std::exception&) {
+    ranks.sum(0);
+    store->abandon(true);
     throw;
   }
   ranks.together(report);

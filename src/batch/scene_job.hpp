@@ -36,9 +36,14 @@ protected:
         (workspace.working_memory() - std::max(largest, chunk_boxes_) * per_box) / bytes_per_pair;
   }
 
-  void check(const io::Source& source, const Tensor& boxes, std::span<const Index> rows) const {
-    refuse_invalid_boxes(workspace, source, boxes, search.birds_eye,
-                         [=](Index i) { return rows[i]; });
+  /// Only the rows that are in some scene need be valid.
+  void add_check(const std::shared_ptr<io::Source>& source, const Scenes& scenes) {
+    RowCheck& check = checks.emplace_back(box_check(workspace, source, search.birds_eye));
+    check.is_passed_over = true;
+    check.is_left_out.assign(source->rows(), true);
+    for (const Index row : scenes.rows({0, units})) {
+      check.is_left_out[row] = false;
+    }
   }
 
   /// Rows are loaded best first, so the kernels need no scores, and rounding cannot tie two.

@@ -1,6 +1,7 @@
 #include "batch/scenes.hpp"
 
 #include "box/score_order.hpp"
+#include "io/names.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -30,6 +31,10 @@ Numbering::Numbering(io::Field field, const std::vector<const io::BoxTable*>& ta
 
 std::pair<std::size_t, std::string> Numbering::key_of(std::string name) const {
   if (field_ == io::Field::class_name) {
+    // Only whole numbers, since 1.1 and 1.10 may be two entries of a catalogue.
+    if (const std::string number = io::plain_number(name); number.find('.') == std::string::npos) {
+      name = number;
+    }
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   }
   const bool is_number = name.find_first_not_of("0123456789") == std::string::npos;
@@ -83,16 +88,24 @@ void require_field(const io::BoxTable& table, io::Field field) {
   if (table.find(field) == nullptr && table.boxes->rows() > 0) {
     const std::string& name = io::names_of(field).front();
     fail(table.boxes->name, " has no ", name, " for its rows. It needs a column named ", name,
-         ", or in HDF5 a dataset of that name beside the boxes");
+         ", or in HDF5 a dataset of that name beside the boxes. --columns can rename another");
   }
 }
 
-void check_scores(const std::string& source, std::span<const double> scores, bool keep_invalid) {
-  const auto nan = std::ranges::find_if(scores, [](double score) { return std::isnan(score); });
-  if (nan != scores.end() && !keep_invalid) {
-    throw InvalidRows(text(source, ", row ", nan - scores.begin(),
-                           ": the score is NaN. Mend it, or add --keep-invalid to rank it last"));
+void check_scores(const Workspace& workspace, const io::Source& source,
+                  std::span<const double> scores) {
+  const auto is_nan = [](double score) { return std::isnan(score); };
+  const Index count = std::ranges::count_if(scores, is_nan);
+  if (count == 0) {
+    return;
   }
+  const Index row = std::ranges::find_if(scores, is_nan) - scores.begin();
+  const std::string problem = text(source.name, ", ", source.about_row(row, "the score is NaN"),
+                                   count > 1 ? text(", as are ", count - 1, " more") : "");
+  if (!workspace.options().keep_invalid) {
+    fail(problem, ". Mend it, or add --keep-invalid to rank it last");
+  }
+  workspace.note(problem + ". It ranks last");
 }
 
 } // namespace torsor::detail::batch

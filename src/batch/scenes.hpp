@@ -1,14 +1,13 @@
 #pragma once
 
-#include "batch/job.hpp"
-#include "io/annotations.hpp"
+#include "batch/workspace.hpp"
 
 /// Sorting the rows of files into scenes, the boxes that see each other: a frame's, or a class's in
 /// a frame.
 namespace torsor::detail::batch {
 
 /// Numbers the names of one field across files: whole numbers first, by value, and then the rest.
-/// Classes are the same whatever their letter case.
+/// Classes are the same whatever their letter case, and so are 1 and 1.0.
 class Numbering {
 public:
   Numbering(io::Field field, const std::vector<const io::BoxTable*>& tables);
@@ -68,7 +67,8 @@ inline std::span<const double> scores_of(const io::BoxTable& table) {
   return scores != nullptr ? scores->values() : std::span<const double>();
 }
 
-/// Throws for a NaN, unless asked to keep it.
-void check_scores(const std::string& source, std::span<const double> scores, bool keep_invalid);
+/// Throws for a NaN, or with --keep-invalid says how many there are.
+void check_scores(const Workspace& workspace, const io::Source& source,
+                  std::span<const double> scores);
 
 } // namespace torsor::detail::batch

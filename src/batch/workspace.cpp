@@ -1,43 +1,34 @@
 #include "batch/workspace.hpp"
 
-#include "batch/result_file.hpp"
-#include "io/hash.hpp"
-
-#include <torsor/core/version.hpp>
-
-#include <link.h>
+#include "batch/output.hpp"
+#include "io/file_kind.hpp"
+#include "io/printable.hpp"
 
 #include <numeric>
 
 namespace torsor::detail::batch {
 namespace {
 
-/// Of the notes in the binary that holds this code. Among them is the linker's build ID.
-std::uint64_t hash_of_binary() {
-  const auto visit = [](dl_phdr_info* binary, std::size_t /*size*/, void* result) {
-    const auto here = reinterpret_cast<std::uintptr_t>(&hash_of_binary);
-    bool holds_this_code = false;
-    io::Hash notes;
-    for (const auto& segment : std::span(binary->dlpi_phdr, binary->dlpi_phnum)) {
-      const std::uintptr_t start = binary->dlpi_addr + segment.p_vaddr;
-      holds_this_code = holds_this_code || here - start < segment.p_memsz;
-      if (segment.p_type == PT_NOTE) { // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        notes.add(std::span(reinterpret_cast<const char*>(start), segment.p_memsz));
-      }
-    }
-    *static_cast<std::uint64_t*>(result) = notes.value;
-    return holds_this_code ? 1 : 0;
-  };
-  std::uint64_t hash = 0;
-  dl_iterate_phdr(visit, &hash);
-  return hash;
-}
-
 void read_into(const Tensor& rows, io::Source& source, Index first) {
   if (rows.dtype() == float32) {
     source.read(first, rows.shape(0), rows.data<float>());
   } else {
     source.read(first, rows.shape(0), rows.data<double>());
+  }
+}
+
+/// So no finished chunk comes from another state of the input. A read that fails because a file
+/// has changed is reported as that change.
+template <class Read>
+void while_unchanged(const io::Source& source, const Read& read) {
+  try {
+    read();
+  } catch (const std::exception&) {
+    source.require_unchanged();
+    throw;
+  }
+  if (source.is_streamed) {
+    source.require_unchanged();
   }
 }
 
@@ -62,71 +53,105 @@ Workspace::Workspace(const Options& options, const std::vector<std::string>& inp
   if (options.resume && options.output.empty()) {
     fail("--resume needs an output, beside which a job keeps its finished chunks");
   }
-  std::vector<std::filesystem::path> files;
   for (const std::string& input : inputs) {
-    const std::filesystem::file_status file = status(files.emplace_back(io::Location(input).file));
-    if (ranks.size() > 1 && is_other(file)) {
+    if (ranks.size() > 1 && std::filesystem::is_other(io::Location(input).file)) {
       fail(input, " is a pipe or a device, which several ranks cannot all read");
     }
   }
-  if (!options.output.empty()) {
-    check_output(options.output, files);
+  const std::size_t count = inputs.size() - std::ranges::count(inputs, "");
+  if (options.columns.size() > 1 && options.columns.size() != count) {
+    fail("--columns must be given once for all inputs or once for each, but there are ",
+         options.columns.size(), " for ", count);
   }
+  for (const std::string& option : options.columns) {
+    columns_.push_back(std::make_shared<io::ColumnOption>(option));
+  }
+  if (!options.output.empty()) {
+    Output(options).check();
+  }
+}
+
+io::Request Workspace::next_request(RowOrder order) {
+  io::Request request{budget_};
+  if (!columns_.empty()) {
+    request.columns = columns_[std::min(inputs_.size(), columns_.size() - 1)];
+  }
+  if (order == RowOrder::paired) {
+    request.empty_rows = options_.keep_invalid ? io::EmptyRows::nan : io::EmptyRows::refused;
+  }
+  request.note = [this](const std::string& message) { note(message); };
+  return request;
 }
 
 std::shared_ptr<io::Source> Workspace::open_array(const std::string& argument,
                                                   const io::RowFormats& formats) {
-  auto source = io::open_array(io::Location(argument), formats, budget_);
-  enter(*source);
-  return source;
+  io::Request request = next_request(RowOrder::paired);
+  request.formats = formats;
+  const io::BoxTable table{io::open_array(io::Location(argument), request), {}};
+  enter(argument, table);
+  return table.boxes;
 }
 
-io::BoxTable Workspace::open_boxes(const std::string& argument,
+io::BoxTable Workspace::open_boxes(const std::string& argument, RowOrder order,
                                    const std::vector<io::Field>& fields) {
-  io::BoxTable table = io::open_boxes(io::Location(argument), fields, budget_);
-  enter(*table.boxes);
-  for (const io::Field field : fields) {
-    io::Hash hash;
-    if (const io::Annotation* column = table.find(field)) {
-      hash.add(column->values()).add(join(column->names(), "\n"));
-    }
-    depend_on(text(hash.value));
-  }
+  io::Request request = next_request(order);
+  request.fields = fields;
+  io::BoxTable table = io::open_boxes(io::Location(argument), request);
+  enter(argument, table);
   return table;
 }
 
-void Workspace::enter(const io::Source& source) {
+void Workspace::enter(const std::string& argument, const io::BoxTable& table) {
+  const io::Source& source = *table.boxes;
   if (source.rows() == 0) {
     note(source.name + " has no rows");
   }
-  single_precision_.push_back(source.single_precision);
-  depend_on(source.fingerprint);
+  if (!options_.output.empty()) {
+    Output(options_).require_apart_from(io::Location(argument), source);
+  }
+  inputs_.push_back({table.boxes, io::fingerprint_of(table)});
 }
 
-void Workspace::depend_on(const std::string& fingerprint) {
-  fingerprints_ +=
-      text("input ", single_precision_.size(), ": ", io::Hash().add(fingerprint).value, '\n');
+void Workspace::require_columns_met() const {
+  for (const auto& option : columns_) {
+    option->require_all_met();
+  }
+}
+
+void Workspace::require_inputs_unchanged() const {
+  for (const Input& input : inputs_) {
+    input.source->require_unchanged();
+  }
 }
 
 void Workspace::note(const std::string& message) const {
   if (is_root_ && options_.note) {
-    options_.note(message);
+    options_.note(io::escaped(message));
   }
 }
 
 DType Workspace::dtype() const {
-  const bool single =
-      !single_precision_.empty() && std::ranges::count(single_precision_, false) == 0;
+  const bool single = !inputs_.empty() && std::ranges::all_of(inputs_, [](const Input& input) {
+    return input.source->single_precision;
+  });
   return options_.precision.value_or(single ? float32 : float64);
 }
 
-std::string Workspace::signature(const Job& job) const {
-  const BuildInfo build = build_info();
-  return text("the build: ", build.version, ' ', build.kokkos_version, ' ', build.compiler, ' ',
-              build.vector_bits, ' ', hash_of_binary(),
-              "\nthe back end: ", executor_.device().is_cpu() ? "cpu" : "cuda",
-              "\nan option: ", job.settings, ' ', dtype(), ' ', options_.keep_invalid, '\n',
-              fingerprints_);
+Identity Workspace::identity(const Job& job) const {
+  // All options are named here, so that a new one does not compile until it has been considered.
+  // The precision and the executor enter as they were resolved. The rest change no value.
+  const auto& [output, print, force, resume, keep_invalid, memory, precision, executor, command,
+               progress, note, columns] = options_;
+  Identity identity;
+  identity.add("the build", this_build());
+  identity.add("the back end", executor_.device().is_cpu() ? "cpu" : "cuda");
+  identity.add("an option", text(job.settings, ' ', dtype(), ' ', keep_invalid));
+  identity.add("--columns", join(columns, "\n"));
+  identity.add("the output's format", io::has_hdf5_extension(output) ? "HDF5" : "CSV");
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    identity.add(text("input ", i + 1), inputs_[i].fingerprint);
+  }
+  return identity;
 }
 
 Index Workspace::units_that_fit(Index bytes_each, Index fixed) const {
@@ -143,7 +168,7 @@ void Workspace::require_room(Index count, Index bytes_each, const std::string& w
 
 Tensor Workspace::read(io::Source& source, Chunk rows) const {
   Tensor values = Tensor::empty(shape_with(source, rows.size()), dtype());
-  read_into(values, source, rows.first);
+  while_unchanged(source, [&] { read_into(values, source, rows.first); });
   return values;
 }
 
@@ -156,16 +181,18 @@ Tensor Workspace::read(io::Source& source, std::span<const Index> rows) const {
   Tensor values = Tensor::empty(shape_with(source, std::ssize(rows)), dtype());
   const Tensor window = Tensor::empty(shape_with(source, window_rows), dtype());
   const Index row_bytes = source.width() * dtype().size();
-  for (auto next = order.begin(); next != order.end();) {
-    const Index first = rows[*next];
-    const auto end =
-        std::find_if(next, order.end(), [&](Index i) { return rows[i] >= first + window_rows; });
-    read_into(window.slice(0, 0, rows[end[-1]] - first + 1), source, first);
-    for (; next != end; ++next) {
-      std::copy_n(bytes_of(window).data() + (rows[*next] - first) * row_bytes, row_bytes,
-                  static_cast<std::byte*>(values.data()) + *next * row_bytes);
+  while_unchanged(source, [&] {
+    for (auto next = order.begin(); next != order.end();) {
+      const Index first = rows[*next];
+      const auto end =
+          std::find_if(next, order.end(), [&](Index i) { return rows[i] >= first + window_rows; });
+      read_into(window.slice(0, 0, rows[end[-1]] - first + 1), source, first);
+      for (; next != end; ++next) {
+        std::copy_n(bytes_of(window).data() + (rows[*next] - first) * row_bytes, row_bytes,
+                    static_cast<std::byte*>(values.data()) + *next * row_bytes);
+      }
     }
-  }
+  });
   return values;
 }
 

@@ -5,6 +5,9 @@
 
 namespace torsor::detail::batch {
 
+/// Whether row i of an input belongs with row i of another, so that none may be left out.
+enum class RowOrder : std::uint8_t { free, paired };
+
 /// What every job starts from: its inputs, and where, in what precision and in how much memory it
 /// runs.
 class Workspace {
@@ -12,9 +15,11 @@ public:
   /// `inputs` are the arguments that name them. Checks the options.
   Workspace(const Options& options, const std::vector<std::string>& inputs, const Ranks& ranks);
 
+  /// In the order of the command line. The rows of an array are always paired.
   std::shared_ptr<io::Source> open_array(const std::string& argument,
                                          const io::RowFormats& formats);
-  io::BoxTable open_boxes(const std::string& argument, const std::vector<io::Field>& fields = {});
+  io::BoxTable open_boxes(const std::string& argument, RowOrder order,
+                          const std::vector<io::Field>& fields = {});
 
   const Options& options() const { return options_; }
   const Executor& executor() const { return executor_; }
@@ -26,7 +31,9 @@ public:
   io::ValueType value_type() const {
     return dtype() == float32 ? io::ValueType::float32 : io::ValueType::float64;
   }
-  std::string signature(const Job& job) const;
+  Identity identity(const Job& job) const;
+  void require_columns_met() const;
+  void require_inputs_unchanged() const;
 
   /// A third of what is left is kept for the pool's idle blocks.
   Index working_memory() const { return budget_.free() / 3 * 2; }
@@ -42,33 +49,21 @@ public:
   Tensor read(io::Source& source, Chunk rows) const;
   Tensor read(io::Source& source, std::span<const Index> rows) const;
 
-  /// Each of `invalid` has a status, and a row that row_of turns into the source's.
-  template <class Invalid, class RowOf>
-  static void refuse(const io::Source& source, const std::vector<Invalid>& invalid,
-                     const RowOf& row_of) {
-    constexpr std::size_t most_listed = 10;
-    if (invalid.empty()) {
-      return;
-    }
-    std::string list;
-    for (std::size_t i = 0; i < std::min(invalid.size(), most_listed); ++i) {
-      list += text("\n  row ", row_of(invalid[i].row), ": ", describe(invalid[i].status));
-    }
-    throw InvalidRows(text(source.name, " has invalid rows, counting from 0:", list,
-                           invalid.size() > most_listed ? "\n  and more" : "",
-                           "\nMend them, or add --keep-invalid to get NaN for them"));
-  }
-
 private:
-  void enter(const io::Source& source);
-  void depend_on(const std::string& fingerprint);
+  struct Input {
+    std::shared_ptr<const io::Source> source;
+    std::string fingerprint;
+  };
+
+  io::Request next_request(RowOrder order);
+  void enter(const std::string& argument, const io::BoxTable& table);
 
   const Options& options_;
   bool is_root_;
   Executor executor_;
   io::Budget budget_;
-  std::vector<bool> single_precision_;
-  std::string fingerprints_;
+  std::vector<std::shared_ptr<io::ColumnOption>> columns_;
+  std::vector<Input> inputs_;
 };
 
 /// Makes a job on every rank, and runs it.

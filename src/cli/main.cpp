@@ -18,14 +18,30 @@ constexpr int other_failure = 1;
 constexpr int bad_usage_or_input = 2;
 
 constexpr const char* about_boxes =
-    R"(BOXES is FILE.h5:/dataset, FILE.h5 if it holds one dataset or one named boxes, a CSV file,
-a KITTI label file or a folder of them. Each row is a box:
+    R"(BOXES is FILE.h5:/dataset, FILE.h5 if it holds one dataset or one named boxes, a .mat, .npy
+or CSV file, a KITTI label file, or a folder of text files. Each row is a box:
   24 values  8 corners, for the unit cube in the order 000 100 110 010 001 101 111 011
   10 values  centre, full side lengths, quaternion x y z w
    7 values  centre, full side lengths, radians about z
 A frame, class or score is a column of that name, or in HDF5 a dataset beside the boxes.
 
 Example: )";
+
+/// A message may quote an argument, and a terminal would obey control characters in that.
+std::string printable_lines(const std::string& message) {
+  std::istringstream lines(message);
+  std::string printable;
+  for (std::string line; std::getline(lines, line);) {
+    printable += io::escaped(line) + '\n';
+  }
+  return printable;
+}
+
+void add_alone(CLI::App& command) {
+  command.add_flag("--alone")
+      ->description("Under a launcher, run as a job of its own, without MPI")
+      ->disable_flag_override();
+}
 
 std::string list_of_ops() {
   std::string list;
@@ -65,8 +81,9 @@ public:
     add_nms();
     add_eval();
     add_lie();
-    app_.add_subcommand("info", "Print the version, back ends, vector width and options")
-        ->callback([this] { process_.print_info(); });
+    add_alone(app_);
+    add_alone(*app_.add_subcommand("info", "Print the version, back ends, vector width and options")
+                   ->callback([this] { process_.print_info(); }));
   }
 
   int run(int argc, char** argv) {
@@ -74,7 +91,10 @@ public:
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? done : bad_usage_or_input;
+      std::ostringstream complaint;
+      const int status = app_.exit(error, std::cout, complaint);
+      std::cerr << printable_lines(complaint.str());
+      return status == 0 ? done : bad_usage_or_input;
     }
     if (app_.get_subcommands().empty()) {
       std::cerr << app_.help();
@@ -176,7 +196,7 @@ X, Y, Z and V are elements: tx ty tz qx qy qz qw s, less what the group lacks. a
 tangents: tau phi sigma. p and q are points, t is a number, and M, H, J and P are matrices. dX is a
 gradient for the step Exp(e) X, and dV one for the stored values.
 
-An ARRAY is FILE.h5:/dataset, FILE.h5 if it holds one dataset, or a CSV file.
+An ARRAY is FILE.h5:/dataset, FILE.h5 if it holds one dataset, or a .mat, .npy or CSV file.
 
 Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
     add_job(command, [this] { return batch::lie(process_.ranks(), lie_, options_); });
@@ -188,6 +208,12 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
                     "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
                     "as CSV and a large one as a summary")
         ->type_name("FILE");
+    command
+        .add_option("--columns", options_.columns,
+                    "Name all columns, as x,y,z,l,w,h,yaw,-,class does, or rename and skip some, "
+                    "as conf=score,vx= does. Once for all inputs, or once for each")
+        ->allow_extra_args(false)
+        ->type_name("NAMES");
     command.add_flag("--force", options_.force, "Replace an existing output, or an unfinished run");
     command.add_flag("--resume", options_.resume, "Finish an unfinished run, if there is one");
     command.add_option("--memory", options_.memory, "For each rank, such as 256M. Default: 2G")
@@ -204,6 +230,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
         .add_option("--progress", interval_,
                     "Seconds between lines of progress. Default: 30 in a log")
         ->check(CLI::NonNegativeNumber.description(""));
+    add_alone(command);
     command.callback([this, job] { run_job(job); });
   }
 
@@ -243,7 +270,9 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
 
 int main(int argc, char** argv) {
   namespace cli = torsor::detail::cli;
-  cli::Process process;
+  // MPI must start before the arguments are parsed, so that only one rank reports a mistake in
+  // them.
+  cli::Process process(std::count(argv, argv + argc, std::string_view("--alone")) > 0);
   if (!process.is_root()) { // all ranks reach the same result or failure, and one tells it
     std::cout.rdbuf(nullptr);
     std::cerr.rdbuf(nullptr);
@@ -251,7 +280,7 @@ int main(int argc, char** argv) {
   try {
     return cli::Program(process).run(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << "torsor: " + std::string(error.what()) + '\n';
+    std::cerr << cli::printable_lines("torsor: " + std::string(error.what()));
     return dynamic_cast<const torsor::Error*>(&error) != nullptr ? cli::bad_usage_or_input
                                                                  : cli::other_failure;
   }

@@ -5,8 +5,10 @@
 #include <torsor/core/version.hpp>
 
 #include <Kokkos_Core.hpp>
+#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,9 +26,34 @@ const char* first_set(std::initializer_list<const char*> variables) {
   return nullptr;
 }
 
+/// What Open MPI, the PMI of MPICH and Slurm, PMIx, Cray's ALPS and PALS, and Flux call a rank.
+const char* rank_from_launcher() {
+  return first_set({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "ALPS_APP_PE", "PALS_RANKID",
+                    "FLUX_TASK_RANK"});
+}
+
+const char* size_from_launcher() {
+  return first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"});
+}
+
+bool is_other_than(const char* value, std::string_view usual) {
+  return value != nullptr && *value != '\0' && value != usual;
+}
+
+/// A file would get the number of a closed stream, and with it all that is written to that stream.
+/// These stand-ins cannot be written to either.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
+}
+
 } // namespace
 
-Process::Process() {
+Process::Process(bool alone) : is_alone_(alone || is_other_than(std::getenv("TORSOR_ALONE"), "0")) {
+  occupy_closed_streams();
 #ifdef __GLIBC__
   // Large blocks then go back to the system when they are freed, as --memory expects.
   mallopt(M_MMAP_THRESHOLD, 64 << 10);
@@ -36,7 +63,7 @@ Process::Process() {
   }
 #if TORSOR_HAS_MPI
   // Without a launcher, starting MPI would only take time, and on a login node it may fail.
-  if (first_set({"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK", "ALPS_APP_PE"}) != nullptr) {
+  if (!is_alone_ && rank_from_launcher() != nullptr) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     ranks_ = MPI_COMM_WORLD;
@@ -83,12 +110,12 @@ int Process::share_of_cores() const {
 }
 
 void Process::start_kokkos() {
-  const char* const launched =
-      first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
-  if (size_ == 1 && launched != nullptr && std::string_view(launched) != "1") {
-    fail("a launcher started ", launched, " processes, but they cannot reach each other. ",
+  if (size_ == 1 && !is_alone_ &&
+      (is_other_than(size_from_launcher(), "1") || is_other_than(rank_from_launcher(), "0"))) {
+    fail("a launcher started several processes, but they cannot reach each other. ",
          TORSOR_HAS_MPI != 0 ? "Use this MPI's own launcher, or srun --mpi=pmix"
-                             : "This build has no MPI");
+                             : "This build has no MPI",
+         ". If each is to run a job of its own, add --alone");
   }
   Kokkos::InitializationSettings settings;
   settings.set_disable_warnings(true);

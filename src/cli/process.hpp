@@ -9,7 +9,8 @@ namespace torsor::detail::cli {
 /// Keeps MPI running, if a launcher started this process, and Kokkos once a command needs it.
 class Process {
 public:
-  Process();
+  /// With `alone`, or TORSOR_ALONE=1 in the environment, it takes no notice of a launcher.
+  explicit Process(bool alone);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -25,6 +26,7 @@ public:
 private:
   int share_of_cores() const;
 
+  bool is_alone_;
   batch::Communicator ranks_;
   int rank_ = 0;
   int size_ = 1;

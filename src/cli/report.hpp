@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/numbers.hpp"
+#include "io/printable.hpp"
 
 #include <torsor/batch/jobs.hpp>
 
@@ -34,7 +35,7 @@ inline std::string as_table(const batch::Evaluation& evaluation,
   const std::string all = "(all classes)";
   std::size_t width = evaluation.class_names.size() > 1 ? all.size() : 5;
   for (const std::string& name : evaluation.class_names) {
-    width = std::max(width, name.size());
+    width = std::max(width, io::escaped(name).size());
   }
   std::ostringstream table;
   const auto line = [&](const std::string& name, const auto&... cells) {
@@ -47,7 +48,7 @@ inline std::string as_table(const batch::Evaluation& evaluation,
   };
   line("class", "threshold", "labels", "detections", "set_aside", "matches", "ap");
   for (const box::ClassScore& score : evaluation.scores) {
-    add(evaluation.class_names[score.class_id], score);
+    add(io::escaped(evaluation.class_names[score.class_id]), score);
   }
   for (const double threshold : thresholds) {
     if (evaluation.class_names.size() > 1) {
@@ -68,12 +69,13 @@ inline std::string as_json(const batch::Evaluation& evaluation,
   std::vector<std::string> results;
   results.reserve(evaluation.scores.size());
   for (const box::ClassScore& score : evaluation.scores) {
-    // Names are printable UTF-8, so only quotes and backslashes need escapes.
-    results.push_back(text("\n  ", R"({"class": )",
-                           std::quoted(evaluation.class_names[score.class_id]), ", ",
-                           members(score), '}'));
+    const std::string name = text(std::quoted(evaluation.class_names[score.class_id]));
+    results.push_back(
+        text("\n  ", R"({"class": )", io::escaped(name, "\\u00"), ", ", members(score), '}'));
   }
-  return text('{', members(overall(evaluation, thresholds.front())), R"(, "results": [)",
+  const std::int64_t invalid = evaluation.progress.invalid;
+  return text('{', members(overall(evaluation, thresholds.front())),
+              invalid > 0 ? text(R"(, "invalid": )", invalid) : "", R"(, "results": [)",
               join(results, ","), "\n]}\n");
 }
 

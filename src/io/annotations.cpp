@@ -1,44 +1,14 @@
 #include "io/annotations.hpp"
 
+#include "io/hash.hpp"
+#include "io/names.hpp"
 #include "io/numbers.hpp"
+#include "io/printable.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <locale>
 
 namespace torsor::detail::io {
-namespace {
-
-constexpr std::size_t longest_name = 1024;
-
-bool is_printable_utf8(std::string_view word) {
-  using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
-  const std::u8string units(word.begin(), word.end());
-  std::mbstate_t state{};
-  return std::ranges::none_of(units, [](char8_t c) { return c < ' ' || c == 0x7F; }) &&
-         std::use_facet<Decoder>(std::locale::classic())
-                 .length(state, units.data(), units.data() + units.size(), units.size()) ==
-             std::ssize(units);
-}
-
-/// 000012, 12.0 and 12 are one frame.
-std::string_view plain_integer(std::string_view word) {
-  const std::string_view digits = word.substr(0, word.find_first_not_of("0123456789"));
-  const std::string_view rest = word.substr(digits.size());
-  if (digits.empty() || !(rest.empty() || rest == ".0" || rest == ",0")) {
-    return word;
-  }
-  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
-}
-
-} // namespace
-
-std::string plain_name(std::string name) {
-  std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '.' || c == '-'; });
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
-}
 
 const std::vector<std::string>& names_of(Field field) {
   static const std::vector<std::string> names[] = {
@@ -47,6 +17,12 @@ const std::vector<std::string>& names_of(Field field) {
       {"score", "scores", "confidence"},
       {"ignore", "ignored"}};
   return names[static_cast<int>(field)];
+}
+
+bool is_field(const std::string& name) {
+  return std::ranges::any_of(all_fields, [plain = plain_name(name)](Field field) {
+    return std::ranges::count(names_of(field), plain) > 0;
+  });
 }
 
 Annotation::Annotation(Field field, const std::string& source, Budget& budget)
@@ -67,12 +43,6 @@ const char* Annotation::push(double value) {
 }
 
 const char* Annotation::append(double number) {
-  if (holds_text()) {
-    return !std::isfinite(number) ? "is not finite"
-           : std::abs(number) < 0x1p53 && number == std::floor(number)
-               ? append(std::to_string(static_cast<Index>(number)))
-               : append(shortest(number));
-  }
   return field_ == Field::score || number == 0 || number == 1 ? push(number) : "is neither 0 nor 1";
 }
 
@@ -87,16 +57,43 @@ const char* Annotation::append(std::string_view word) {
                ? push(0)
                : append(parse_number(word).value_or(-1));
   }
-  const std::string name(field_ == Field::frame ? plain_integer(word) : word);
+  constexpr std::size_t longest_name = 1024;
+  // A class keeps its spelling, since it is printed.
+  const std::string name = field_ == Field::frame ? plain_number(word) : std::string(word);
   if (const auto known = positions_.find(name); known != positions_.end()) {
     return push(known->second);
   }
-  if (name.empty() || name.size() > longest_name || !is_printable_utf8(name)) {
+  if (name.empty() || name.size() > longest_name || !is_printable(name)) {
     return "is not 1 to 1024 bytes of printable UTF-8";
   }
   budget_->claim(1, 256 + 3 * std::ssize(name), description_);
   names_.push_back(name);
   return push(positions_[name] = static_cast<double>(names_.size() - 1));
+}
+
+void Annotation::append_missing() {
+  if (holds_text()) {
+    append("nan");
+  } else {
+    push(field_ == Field::score ? std::nan("") : 0);
+  }
+}
+
+std::string fingerprint_of(const BoxTable& table) {
+  Hash hash;
+  hash.add(table.boxes->fingerprint);
+  for (const std::optional<Annotation>& field : table.fields) {
+    hash.add(text('\n', field.has_value()));
+    if (field) {
+      hash.add(field->values()).add(join(field->names(), "\n"));
+    }
+  }
+  if (table.boxes->is_streamed) {
+    for (const Stamp& file : table.boxes->files) {
+      hash.add('\n' + file.fingerprint());
+    }
+  }
+  return text(hash.value);
 }
 
 } // namespace torsor::detail::io

@@ -19,6 +19,8 @@ inline constexpr std::array all_fields{Field::frame, Field::class_name, Field::s
 /// The names of a field's column or dataset. Where several are present, the earliest counts.
 const std::vector<std::string>& names_of(Field field);
 
+bool is_field(const std::string& name);
+
 /// The class of KITTI's rows that hold no box.
 inline constexpr const char* placeholder_class = "DontCare";
 
@@ -34,9 +36,12 @@ public:
 
   void reserve(Index rows);
 
-  /// These return what is wrong with the value, or else null.
+  /// These return what is wrong with the value, or else null. Text comes only as words.
   const char* append(double number);
   const char* append(std::string_view word);
+
+  /// For a row of NaNs.
+  void append_missing();
 
   /// Scores, 0 or 1 for `ignored`, and for text positions in names().
   const std::vector<double>& values() const { return values_; }
@@ -65,14 +70,7 @@ struct BoxTable {
   }
 };
 
-/// What a reader is to look for.
-struct Request {
-  RowFormats formats;
-  std::vector<Field> fields;
-  Budget& budget;
-};
-
-/// Letter case, spaces, `_`, `.` and `-` do not count: "Centre X" and "centre_x" are one name.
-std::string plain_name(std::string name);
+/// Changes with the values, with the fields, and with any file that is still to be read for them.
+std::string fingerprint_of(const BoxTable& table);
 
 } // namespace torsor::detail::io

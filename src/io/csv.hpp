@@ -1,13 +1,11 @@
 #pragma once
 
-#include "io/records.hpp"
+#include "io/text_table.hpp"
 
 namespace torsor::detail::io {
 
-/// The line that names the columns, if there is one. It may be a comment, as NumPy writes it.
-std::optional<Record> find_header(const Records& records, const RowFormats& formats);
-
-/// A header chooses the format and the order of the columns. Without one the width chooses.
-BoxTable read_csv(Records& records, const Request& request);
+/// A header or --columns chooses the format and the order of the columns. Without them the width
+/// chooses, and a word after the numbers is the class, as in OpenPCDet's labels.
+void read_csv(Records& records, TextTable& table);
 
 } // namespace torsor::detail::io

@@ -55,9 +55,11 @@ void File::sync() const {
   require(fdatasync(descriptor_) == 0, "write");
 }
 
-bool File::try_lock() const {
-  // Some cluster file systems have no locks.
-  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+File::Lock File::try_lock(Sharing sharing) const {
+  if (flock(descriptor_, (sharing == shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+    return Lock::taken;
+  }
+  return errno == EWOULDBLOCK ? Lock::held_by_another : Lock::unsupported;
 }
 
 void File::require(bool succeeded, const char* action) const {

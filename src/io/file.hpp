@@ -30,8 +30,13 @@ public:
   /// Returns when the data is on the disk. Network file systems report a full one only now.
   void sync() const;
 
-  /// False if another process holds the lock. It ends with this object, or with the process.
-  bool try_lock() const;
+  /// Some cluster file systems have no locks.
+  enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
+
+  enum Sharing : std::uint8_t { exclusive, shared };
+
+  /// It ends with this object, or with the process.
+  Lock try_lock(Sharing sharing = exclusive) const;
 
 private:
   File() = default;

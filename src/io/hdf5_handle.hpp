@@ -43,6 +43,18 @@ private:
   void* data_ = nullptr;
 };
 
+/// HDF5 fails where it cannot lock a file, and some cluster file systems have no locks. Before
+/// 1.10.7, and in 1.12.0, only HDF5_USE_FILE_LOCKING=FALSE in the environment turns them off.
+inline Handle file_access([[maybe_unused]] bool locks) {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
+  if (!locks) {
+    H5Pset_file_locking(access.get(), false, true);
+  }
+#endif
+  return access;
+}
+
 /// UTF-8 of any length.
 inline Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));

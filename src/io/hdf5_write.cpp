@@ -1,6 +1,7 @@
 #include "io/hdf5.hpp"
 #include "io/hdf5_handle.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -12,9 +13,10 @@ constexpr int format_version = 1;
 
 class Skeleton {
 public:
+  /// The journal has its own lock, so HDF5 need take none.
   explicit Skeleton(const std::filesystem::path& path)
-      : path_(path),
-        file_(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT))) {}
+      : path_(path), file_(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
+                                             file_access(false).get()))) {}
 
   void set_attribute(const std::string& name, hid_t type, const void* value) const {
     const Handle attribute = checked(

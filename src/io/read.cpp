@@ -1,15 +1,23 @@
 #include "io/read.hpp"
 
 #include "io/csv.hpp"
+#include "io/file_kind.hpp"
 #include "io/hdf5.hpp"
+#include "io/header.hpp"
 #include "io/kitti.hpp"
+#include "io/layout.hpp"
+#include "io/npy.hpp"
 
+#include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
 namespace torsor::detail::io {
 namespace {
+
+namespace fs = std::filesystem;
 
 RowFormats box_formats() {
   RowFormat corners{{8, 3}, {}};
@@ -25,14 +33,14 @@ RowFormats box_formats() {
                  {"sx", "dx", "sizex", "l", "length"},
                  {"sy", "dy", "sizey", "w", "width"},
                  {"sz", "dz", "sizez", "h", "height"}}};
-  RowFormat pose{{10}, yaw.columns};
+  RowFormat pose{{10}, yaw.columns, 6};
   pose.columns.insert(pose.columns.end(), {{"qx"}, {"qy"}, {"qz"}, {"qw"}});
   yaw.columns.push_back({"yaw", "heading", "rz", "angle"});
   return {pose, yaw, corners};
 }
 
-std::ifstream open(const std::filesystem::path& file) {
-  if (std::filesystem::is_directory(file)) {
+std::ifstream open(const fs::path& file) {
+  if (fs::is_directory(file)) {
     fail(file.string(), " is a folder, not a file");
   }
   std::ifstream stream(file, std::ios::binary);
@@ -43,85 +51,131 @@ std::ifstream open(const std::filesystem::path& file) {
 }
 
 /// Hidden files are left out, such as those that macOS adds to an archive.
-BoxTable read_folder(const std::filesystem::path& folder, const Request& request) {
-  std::vector<std::filesystem::path> files;
-  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+std::vector<fs::path> text_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
     if (has_extension(file, ".txt") && !file.filename().string().starts_with('.')) {
       files.push_back(file);
     }
   }
   if (files.empty()) {
-    fail(folder.string(), " is a folder without KITTI label files, which end in .txt");
+    fail(folder.string(), " is a folder without KITTI label files or others that end in .txt");
   }
   std::ranges::sort(files);
-  KittiReader reader(folder, request);
-  for (const std::filesystem::path& file : files) {
-    std::ifstream stream = open(file);
-    Records records(file, stream);
-    reader.read(records, file.stem());
-  }
-  return reader.finish();
+  return files;
 }
 
-BoxTable read_hdf5(const Location& location, const Request& request) {
+BoxTable read_text(const fs::path& path, Request request, bool holds_boxes) {
+  // A folder's files tend to be alike, so what is noted of one would be noted of thousands.
+  request.note = [note = request.note, count = 0](const std::string& message) mutable {
+    constexpr int most_notes = 5;
+    if (++count <= most_notes) {
+      note(count < most_notes ? message : message + ". Further notes on this input are left out");
+    }
+  };
+  const bool is_folder = holds_boxes && fs::is_directory(path);
+  TextTable table(path, request, is_folder);
+  KittiReader kitti(table);
+  std::vector<Stamp> stamps;
+  for (const fs::path& file : is_folder ? text_files_in(path) : std::vector{path}) {
+    stamps.emplace_back(file);
+    std::ifstream stream = open(file);
+    Records records(file, stream);
+    if (const auto& first = records.row(); holds_boxes && first && is_kitti(*first) &&
+                                           request.columns->list().empty() &&
+                                           !find_header(records, request)) {
+      kitti.read(records);
+    } else {
+      read_csv(records, table);
+    }
+  }
+  kitti.finish();
+  BoxTable result = table.finish();
+  result.boxes->files = std::move(stamps);
+  return result;
+}
+
+BoxTable read_any(const Location& location, const Request& request, bool holds_boxes) {
+  const FileKind kind = fs::is_directory(location.file) ? FileKind::text : kind_of(location.file);
+  if (kind == FileKind::text && location.dataset.empty()) {
+    return read_text(location.file, request, holds_boxes);
+  }
   open(location.file); // names the cause if it cannot be
+  if (kind == FileKind::npy && location.dataset.empty()) {
+    const Stamp stamp(location.file);
+    BoxTable table = open_npy(location.file, request);
+    table.boxes->files = {stamp};
+    return table;
+  }
   if constexpr (TORSOR_HAS_HDF5) {
     return open_hdf5(location.file, location.dataset, request);
   }
   fail("cannot read ", location.file.string(), ": this build has no HDF5");
 }
 
+/// Other tables have as many columns as a pose, such as boxes with yaw, velocity and class. Their
+/// "quaternions" give them away.
+void note_unlikely_quaternion(Source& source, const Request& request) {
+  constexpr Index rows_looked_at = 1024;
+  constexpr double beyond_rounding = 0.02; // two decimals change the norm by up to 0.01
+  const Index width = source.width();
+  const auto format = std::ranges::find(request.formats, width,
+                                        [](const RowFormat& f) { return std::ssize(f.columns); });
+  const std::optional<Index> quaternion = format->quaternion;
+  if (source.columns_are_named || !quaternion) {
+    return;
+  }
+  const Index rows = std::min(source.rows(), rows_looked_at);
+  std::vector<double> values(rows * width);
+  source.read(0, rows, values.data());
+  for (Index row = 0; row < rows; ++row) {
+    const double* const q = &values[row * width + *quaternion];
+    const double norm = std::hypot(std::hypot(q[0], q[1]), q[2], q[3]);
+    if (norm > 0 && std::abs(norm - 1) > beyond_rounding) {
+      request.note(text(source.name, " is read as ", usual_names(*format), ", but row ", row,
+                        " then has a quaternion of norm ", std::setprecision(3), norm,
+                        ". If the columns are others, name them with --columns"));
+      return;
+    }
+  }
+}
+
+BoxTable read_table(const Location& location, const Request& request, bool holds_boxes) {
+  BoxTable table = read_any(location, request, holds_boxes);
+  note_unlikely_quaternion(*table.boxes, request);
+  return table;
+}
+
 } // namespace
 
 Location::Location(const std::string& argument) : file(argument) {
   const std::size_t colon = argument.rfind(':');
-  if (colon != std::string::npos && !std::filesystem::exists(file)) {
-    const std::filesystem::path before = argument.substr(0, colon);
-    if (has_hdf5_extension(before) || std::filesystem::is_regular_file(before)) {
+  if (colon != std::string::npos && !fs::exists(file)) {
+    const fs::path before = argument.substr(0, colon);
+    if (has_hdf5_extension(before) || fs::is_regular_file(before)) {
       file = before;
       dataset = argument.substr(colon + 1);
     }
   }
 }
 
-bool Location::is_hdf5() const {
-  return !dataset.empty() || has_hdf5_extension(file);
+std::shared_ptr<Source> open_array(const Location& location, const Request& request) {
+  return read_table(location, request, false).boxes;
 }
 
-std::shared_ptr<Source> open_array(const Location& location, const RowFormats& formats,
-                                   Budget& budget) {
-  const Request request{formats, {}, budget};
-  if (location.is_hdf5()) {
-    return read_hdf5(location, request).boxes;
+std::vector<Stamp> files_behind(const Location& location, const Source& source) {
+  std::vector<Stamp> files = source.files;
+  if constexpr (TORSOR_HAS_HDF5) {
+    if (source.is_streamed && kind_of(location.file) != FileKind::npy) {
+      std::ranges::copy(files_behind_hdf5(location.file), std::back_inserter(files));
+    }
   }
-  std::ifstream stream = open(location.file);
-  Records records(location.file, stream);
-  return read_csv(records, request).boxes;
+  return files;
 }
 
-BoxTable open_boxes(const Location& location, const std::vector<Field>& fields, Budget& budget) {
-  const Request request{box_formats(), fields, budget};
-  if (std::filesystem::is_directory(location.file)) {
-    return read_folder(location.file, request);
-  }
-  if (location.is_hdf5()) {
-    return read_hdf5(location, request);
-  }
-  std::ifstream stream = open(location.file);
-  return parse_boxes(location.file, stream, fields, budget);
-}
-
-BoxTable parse_boxes(const std::string& source, std::istream& text,
-                     const std::vector<Field>& fields, Budget& budget) {
-  const Request request{box_formats(), fields, budget};
-  Records records(source, text);
-  const auto& first_row = records.row();
-  if (!first_row || !is_kitti(*first_row) || find_header(records, request.formats)) {
-    return read_csv(records, request);
-  }
-  KittiReader reader(source, request);
-  reader.read(records);
-  return reader.finish();
+BoxTable open_boxes(const Location& location, Request request) {
+  request.formats = box_formats();
+  return read_table(location, request, true);
 }
 
 } // namespace torsor::detail::io

@@ -1,29 +1,26 @@
 #pragma once
 
-#include "io/annotations.hpp"
+#include "io/request.hpp"
 
 #include <filesystem>
-#include <istream>
 
 namespace torsor::detail::io {
 
-/// An array argument: `file.csv`, `file.h5` or `file.h5:/dataset`.
+/// An array argument: a file, a folder, or `file.h5:/dataset`.
 struct Location {
   std::filesystem::path file;
   std::string dataset;
 
   explicit Location(const std::string& argument);
-  bool is_hdf5() const;
 };
 
-std::shared_ptr<Source> open_array(const Location& location, const RowFormats& formats,
-                                   Budget& budget);
+/// Rows in one of the request's formats, from CSV, HDF5 or .npy.
+std::shared_ptr<Source> open_array(const Location& location, const Request& request);
 
-/// Boxes of any form, also from KITTI labels or a folder of them.
-BoxTable open_boxes(const Location& location, const std::vector<Field>& fields, Budget& budget);
+/// Boxes of any form, also from KITTI labels or from a folder of text files.
+BoxTable open_boxes(const Location& location, Request request);
 
-/// The same from CSV or KITTI text.
-BoxTable parse_boxes(const std::string& source, std::istream& text,
-                     const std::vector<Field>& fields, Budget& budget);
+/// Every file that an input draws on, or that its file links to for other datasets.
+std::vector<Stamp> files_behind(const Location& location, const Source& source);
 
 } // namespace torsor::detail::io

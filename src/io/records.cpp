@@ -18,7 +18,7 @@ std::string_view trim(std::string_view text) {
 
 /// Commas yield to semicolons and to tabs, between which they are decimal marks. Tabs that only
 /// pad a comma delimit nothing.
-char delimiter_of(std::string_view line) {
+char likeliest_delimiter(std::string_view line) {
   std::string unquoted;
   bool quoted = false;
   for (const char c : trim(line)) {
@@ -72,13 +72,44 @@ std::string with_decimal_point(std::string field) {
   return field;
 }
 
+std::optional<double> parse_field(const std::string& field, char delimiter) {
+  const bool allows_decimal_comma = delimiter == ';' || delimiter == '\t';
+  return parse_number(allows_decimal_comma ? with_decimal_point(field) : field);
+}
+
+/// A note such as "parked; occluded" may hold any delimiter. The true one sets more numbers apart.
+char delimiter_of(std::string_view line) {
+  const auto numbers_between = [&](char delimiter) {
+    std::vector<std::string> fields;
+    split(line, delimiter, fields);
+    return std::ranges::count_if(fields, [&](const std::string& field) {
+      return parse_field(field, delimiter).has_value();
+    });
+  };
+  char best = likeliest_delimiter(line);
+  for (const char other : {'\t', ',', ' '}) {
+    const Index by_chance = other == ' ' ? 2 : 0; // a title may have some between its words
+    best =
+        numbers_between(other) > std::max<Index>(numbers_between(best), by_chance) ? other : best;
+  }
+  return best;
+}
+
+/// A damaged first row must be an error later, not a title now, so the first character decides.
+Index count_numeric(const Record& record) {
+  return std::ranges::count_if(record.fields, [](const std::string& field) {
+    return (field.find_first_of("0123456789") < 3 && field.find_first_of("0123456789+-.,") == 0) ||
+           parse_number(field);
+  });
+}
+
 } // namespace
 
 Records::Records(std::string source, std::istream& text)
     : source_(std::move(source)), text_(*text.rdbuf()) {
   std::size_t length = 0;
   while (auto record = next_record()) {
-    if (!record->comment && mostly_numbers(*record)) {
+    if (!record->comment && is_data(*record)) {
       row_ = std::move(record);
       break;
     }
@@ -86,14 +117,18 @@ Records::Records(std::string source, std::istream& text)
     if (length > longest_preamble) {
       fail_at(*record, "no row of numbers in the first ", longest_preamble, " bytes of text");
     }
+    gap_ = record->comment ? gap_ : Gap();
     preamble_.push_back(std::move(*record));
   }
 }
 
 void Records::advance() {
+  gap_ = {};
+  std::optional<Record> next;
   do {
-    row_ = next_record();
-  } while (row_ && row_->comment);
+    next = next_record();
+  } while (next && next->comment);
+  row_ = std::move(next);
 }
 
 bool Records::next_line() {
@@ -104,7 +139,7 @@ bool Records::next_line() {
   for (; c != end && c != '\n' && c != '\r'; c = text_.sbumpc()) {
     if (c == 0) {
       fail(source_, ", line ", lines_read_,
-           " is not UTF-8 text. Save UTF-16 text as UTF-8, and name HDF5 files *.h5");
+           " is not UTF-8 text: it holds a zero byte. Other inputs must be HDF5 or .npy files");
     }
     if (line_.size() == longest_line) {
       fail(source_, ", line ", lines_read_, ": longer than ", longest_line, " bytes");
@@ -139,25 +174,42 @@ std::optional<Record> Records::next_record() {
     if (!record.fields.empty()) {
       return record;
     }
+    if (!record.comment && is_empty_row() && gap_.rows++ == 0) {
+      gap_.line = lines_read_;
+    }
   }
   return std::nullopt;
 }
 
-bool Records::mostly_numbers(const Record& record) const {
-  // A damaged first row must be an error later, not a title now, so its first character decides.
-  const auto numeric = [](const std::string& field) {
-    return field.find_first_of("0123456789") < 3 && field.find_first_of("0123456789+-.,") == 0;
-  };
-  const auto numbers = std::ranges::count_if(record.fields, [&](const std::string& field) {
-    return numeric(field) || parse_number(field);
-  });
-  return 2 * numbers > std::ssize(record.fields) - std::ranges::count(record.fields, "");
+/// For a line without fields: whether it has delimiters or quotes, unlike a blank one.
+bool Records::is_empty_row() const {
+  const bool is_parted_by_spaces =
+      row_ && delimiter_ == ' ' && line_.size() > 1 && line_.size() + 1 == row_->fields.size();
+  return !trim(line_).empty() || std::ranges::count(line_, '\t') > 1 || is_parted_by_spaces;
+}
+
+bool Records::mostly_numbers(const Record& record) {
+  return 2 * count_numeric(record) >
+         std::ssize(record.fields) - std::ranges::count(record.fields, "");
+}
+
+/// A table may have more text than numbers. But no title has a box's seven numbers, or a point's
+/// three under as many names.
+bool Records::is_data(const Record& record) const {
+  const bool is_under_names = !preamble_.empty() && count_numeric(preamble_.back()) == 0 &&
+                              preamble_.back().fields.size() == record.fields.size();
+  return mostly_numbers(record) || count_numeric(record) >= (is_under_names ? 3 : 7);
+}
+
+bool Records::is_number(std::size_t column) const {
+  const std::vector<std::string>& fields = current().fields;
+  return column < fields.size() && parse_field(fields[column], delimiter_);
 }
 
 double Records::number(std::size_t column) {
   const Record& record = current();
   const std::string& field = record.fields.at(column);
-  const auto value = parse_number(allows_decimal_comma() ? with_decimal_point(field) : field);
+  const auto value = parse_field(field, delimiter_);
   if (!value) {
     fail_at(record, "column ", column + 1, " holds '", field, "', which is not a number");
   }
@@ -171,13 +223,23 @@ double Records::number(std::size_t column) {
   return *value;
 }
 
+std::string Records::word(std::size_t column) {
+  const std::vector<std::string>& fields = current().fields;
+  if (!is_number(column)) {
+    return column < fields.size() ? fields[column] : "";
+  }
+  const std::string& field = fields[column];
+  if (field.size() > 4 && field.find_first_of(".,") == field.size() - 4) {
+    number(column); // 1.000 is 1 only if that is the file's decimal mark
+  }
+  return with_decimal_point(field);
+}
+
 void Records::annotate(Annotation& annotation, std::size_t column) {
-  const Record& record = current();
-  const std::string field = column < record.fields.size() ? record.fields[column] : "";
-  const bool is_number = !annotation.holds_text() && parse_number(with_decimal_point(field));
-  if (const char* const problem =
-          is_number ? annotation.append(number(column)) : annotation.append(field)) {
-    fail_at(record, "column ", column + 1, " holds '", field, "', which ", problem);
+  if (const char* const problem = !annotation.holds_text() && is_number(column)
+                                      ? annotation.append(number(column))
+                                      : annotation.append(word(column))) {
+    fail_at(current(), "column ", column + 1, " holds '", word(column), "', which ", problem);
   }
 }
 

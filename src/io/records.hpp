@@ -30,7 +30,7 @@ public:
 
   const std::string& source() const { return source_; }
 
-  /// Titles, comments and a header: the lines before the first that is mostly numbers.
+  /// Titles, comments and a header: the lines before the first row of data.
   const std::vector<Record>& preamble() const { return preamble_; }
 
   /// The current row of data, or nothing at the end.
@@ -38,25 +38,40 @@ public:
   const Record& current() const { return row_.value(); } // NOLINT(*-unchecked-optional-access)
   void advance();
 
+  /// The rows of empty cells just before the current row.
+  struct Gap {
+    Index line = 0, rows = 0;
+  };
+  Gap gap() const { return gap_; }
+
   /// The first comment so far that reads like a row of data.
   const std::optional<Record>& numeric_comment() const { return numeric_comment_; }
 
   /// A field of the current row. Throws if it is not a number.
   double number(std::size_t column);
 
-  /// Appends a field of the current row, which is empty if the row ends before it.
+  bool is_number(std::size_t column) const;
+
+  /// A field of the current row as a name, which is empty if the row ends before it. A number gets
+  /// a point for its decimal comma.
+  std::string word(std::size_t column);
+
   void annotate(Annotation& annotation, std::size_t column);
+
+  static bool mostly_numbers(const Record& record);
+
+  std::string at(const Record& record) const { return text(source_, ", line ", record.line); }
 
   template <class... Parts>
   [[noreturn]] void fail_at(const Record& record, const Parts&... parts) const {
-    fail(source_, ", line ", record.line, ": ", parts...);
+    fail(at(record), ": ", parts...);
   }
 
 private:
   bool next_line();
   std::optional<Record> next_record();
-  bool mostly_numbers(const Record& record) const;
-  bool allows_decimal_comma() const { return delimiter_ == ';' || delimiter_ == '\t'; }
+  bool is_data(const Record& record) const;
+  bool is_empty_row() const;
 
   std::string source_;
   std::streambuf& text_;
@@ -66,6 +81,7 @@ private:
   char decimal_mark_ = 0; ///< unknown until a number shows it
   std::vector<Record> preamble_;
   std::optional<Record> row_;
+  Gap gap_;
   std::optional<Record> numeric_comment_;
 };
 

@@ -1,39 +1,50 @@
 #include "io/source.hpp"
 
 #include <algorithm>
-#include <optional>
 
 namespace torsor::detail::io {
 
-Shape shape_in_format(const std::string& source, const Shape& shape, const RowFormats& formats) {
-  std::vector<std::pair<Shape, Shape>> accepted; // as stored, and as the format has it
+std::string Source::about_row(Index row, std::string_view problem) const {
+  const std::string line = place(row);
+  return text("row ", row, ": ", problem, line.empty() ? "" : " (" + line + ')');
+}
+
+void Source::require_unchanged() const {
+  std::ranges::for_each(files, &Stamp::require_unchanged);
+}
+
+std::optional<Shape> find_format(const Shape& shape, const RowFormats& formats) {
+  if (shape.empty()) {
+    return std::nullopt;
+  }
+  const Shape row(shape.begin() + 1, shape.end());
   for (const RowFormat& format : formats) {
-    accepted.emplace_back(format.shape, format.shape);
-    if (format.shape.size() > 1) {
-      accepted.emplace_back(Shape{element_count(format.shape)}, format.shape);
+    if (row == format.shape ||
+        (format.shape.size() > 1 && row == Shape{element_count(format.shape)})) {
+      Shape found = format.shape;
+      found.insert(found.begin(), shape.front());
+      return found;
     }
   }
-  const auto in_format = [&](const Shape& whole) -> std::optional<Shape> {
-    for (auto [stored, row] : accepted) {
-      if (!whole.empty() && std::ranges::equal(stored, std::span(whole).subspan(1))) {
-        row.insert(row.begin(), whole.front());
-        return row;
-      }
-    }
-    return std::nullopt;
-  };
-  if (const auto result = in_format(shape)) {
-    return *result;
+  return std::nullopt;
+}
+
+Shape shape_in_format(const std::string& source, const Shape& shape, const RowFormats& formats) {
+  if (const auto found = find_format(shape, formats)) {
+    return *found;
   }
   std::vector<std::string> choices;
-  choices.reserve(accepted.size());
-  for (const auto& [stored, row] : accepted) {
-    choices.push_back(stored.empty() ? "(N)" : text("(N, ", join(stored), ')'));
+  for (const RowFormat& format : formats) {
+    choices.push_back(format.shape.empty() ? "(N)" : text("(N, ", join(format.shape), ')'));
+    if (format.shape.size() > 1) {
+      choices.push_back(text("(N, ", element_count(format.shape), ')'));
+    }
   }
   fail(source, " has shape ", shape_text(shape), ", but must have ", join(choices, " or "),
-       in_format({shape.rbegin(), shape.rend()})
+       find_format({shape.rbegin(), shape.rend()}, formats)
            ? ". It looks transposed, as MATLAB and Fortran store arrays"
-           : "");
+       : shape.size() == 2 ? ". --columns can name its columns, and skip some"
+                           : "");
 }
 
 } // namespace torsor::detail::io

@@ -1,21 +1,14 @@
 #include "io/text_output.hpp"
 
+#include "io/encoding.hpp"
 #include "io/numbers.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <iomanip>
 
 namespace torsor::detail::io {
 namespace {
-
-template <class T>
-T value_at(const std::byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof(T));
-  return value;
-}
 
 /// An apostrophe keeps a spreadsheet from running a name as a formula.
 std::string csv_text(const std::string& name) {
@@ -24,9 +17,9 @@ std::string csv_text(const std::string& name) {
 
 std::string cell(const Dataset& dataset, const std::byte* value) {
   if (!dataset.names.empty()) {
-    return csv_text(dataset.names[value_at<Index>(value)]);
+    return csv_text(dataset.names[load<Index>(value)]);
   }
-  return visit_type(dataset.type, [&]<class T>(T) { return shortest(value_at<T>(value)); });
+  return visit_type(dataset.type, [&]<class T>(T) { return shortest(load<T>(value)); });
 }
 
 std::string indices(const ResultLayout& layout, Index line) {
@@ -72,7 +65,7 @@ void Summary::add(ValueType type, Bytes values) {
   add(visit_type(type, [&]<class T>(T) {
     Summary part{.bytes = std::ssize(values)};
     for (std::size_t i = 0; i < values.size(); i += sizeof(T)) {
-      const auto value = static_cast<double>(value_at<T>(&values[i]));
+      const auto value = static_cast<double>(load<T>(&values[i]));
       part.add(std::isnan(value) ? Summary{.nans = 1}
                                  : Summary{0, value != 0 ? 1 : 0, 0, value, value, value});
     }

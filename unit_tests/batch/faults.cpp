@@ -122,7 +122,7 @@ TEST_F(JobFaults, OnlyTheSameJobIsResumed) {
   folder.write("out.h5.partial/plan", plan);
   {
     const detail::io::File lock(folder.path("out.h5.partial/lock"), O_RDWR);
-    ASSERT_TRUE(lock.try_lock());
+    ASSERT_EQ(lock.try_lock(), detail::io::File::Lock::taken);
     expect_refusal(job + " --force", "another job is writing");
   }
   add_random("more", 1, 1);
@@ -140,6 +140,89 @@ TEST_F(JobFaults, AnOutputIsReplacedOnlyByAWholeOne) {
   expect_refusal(dense + std::string(" -o in.h5 --force"), "is also an input");
   output_of(dense + std::string(" -o out.h5 --force --resume"));
   EXPECT_EQ(result().size(), 2U);
+}
+
+TEST_F(JobFaults, EveryInputAndOptionIsPartOfTheJob) {
+  interrupt("iou in.h5:/some in.h5:/some --sparse");
+  expect_refusal("iou in.h5:/some --sparse -o out.h5 --resume", "input 2 changed");
+  interrupt("iou in.h5:/some --sparse --force");
+  expect_refusal("iou in.h5:/some in.h5:/some --sparse -o out.h5 --resume", "input 2 changed");
+  expect_refusal("iou in.h5:/some --sparse -o out.h5 --resume --columns y,x,z,l,w,h,qx,qy,qz,qw",
+                 "--columns changed");
+}
+
+TEST_F(JobFaults, SoIsEveryFileBehindAnInput) {
+  folder.copy_data("saved");
+  for (const std::string input : {"linked.h5", "linked.h5:/other/link"}) {
+    const std::string job = text("iou in.h5:/truth ", input);
+    output_of(job + " -o done.h5 --force");
+    output_of(job + " -o done.h5 --resume");
+    interrupt(job + " --force");
+
+    // Another value, under the old size and time.
+    const std::string shard = folder.path("shard0.h5");
+    const auto time = fs::last_write_time(shard);
+    std::string bytes = contents_of(shard);
+    ++bytes[bytes.size() - 3];
+    folder.write("shard0.h5", bytes);
+    fs::last_write_time(shard, time);
+    expect_refusal(job + " -o out.h5 --resume", "input 2 changed");
+    expect_refusal(job + " -o done.h5 --resume", "done.h5 exists");
+  }
+}
+
+TEST_F(JobFaults, AnInputThatChangesDuringTheRunGivesNoOutput) {
+  const std::string job = logarithm + std::string(" --memory 1M --force -o ");
+  const std::string input = folder.path("in.h5");
+  const std::string original = contents_of(input);
+  const auto time = fs::last_write_time(input);
+  output_of(job + "whole.h5");
+  for (const std::string& changed : {original.substr(0, 4096), std::string(original.size(), 'x')}) {
+    for (const int moment : {1, 24}) {
+      const pid_t child = start(job + "out.h5", with_fault(SIGSTOP, moment));
+      ASSERT_EQ(waitpid(child, nullptr, WUNTRACED), child);
+      folder.write("in.h5", changed);
+      kill(child, SIGCONT);
+      const Outcome outcome = wait_for(child);
+      EXPECT_EQ(outcome.status, 2);
+      EXPECT_THAT(outcome.err, HasSubstr("in.h5 changed while the job ran"));
+      EXPECT_FALSE(exists("out.h5"));
+
+      // No chunk that was kept has seen the change.
+      folder.write("in.h5", original);
+      fs::last_write_time(input, time);
+      output_of(job + "out.h5 --resume");
+      EXPECT_TRUE(result() == result("whole.h5"));
+      fs::remove(folder.path("out.h5"));
+    }
+  }
+}
+
+TEST_F(JobFaults, NoFileBehindAnInputIsReplaced) {
+  folder.copy_data("saved");
+  for (const std::string part : {"shard1.h5", "frames.h5"}) {
+    const std::string before = contents_of(folder.path(part));
+    expect_refusal("iou linked.h5 --sparse --force -o " + part,
+                   "is also an input, as a part of linked.h5");
+    EXPECT_EQ(contents_of(folder.path(part)), before);
+  }
+}
+
+TEST_F(JobFaults, AFileSystemWithoutLocksServes) {
+  folder.copy_data("saved");
+  const std::string job = "nms linked.h5 --threshold 0.5 --by-frame --scores types.h5:/scene/conf";
+  for (const int error : {ENOLCK, 524}) {
+    const std::string no_locks = text(with_fault(0, 0), " TORSOR_LOCK_ERROR=", error);
+    EXPECT_EQ(output_of(job, no_locks), "row\n0\n2\n");
+    EXPECT_THAT(output_of("iou linked.h5 types.h5:/scene --paired", no_locks),
+                HasSubstr("\n0,12,1\n1,12,1\n"));
+    output_of(job + " -o out.h5 --force", no_locks);
+    output_of(job + " -o out.h5 --resume", no_locks);
+    EXPECT_THAT(result().at("keep").values, testing::ElementsAre(0, 2));
+  }
+  const detail::io::File writer(folder.path("linked.h5"), O_RDWR);
+  writer.try_lock();
+  expect_refusal(job, "linked.h5 is being written by another program");
 }
 
 } // namespace

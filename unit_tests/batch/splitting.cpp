@@ -103,6 +103,11 @@ TEST_F(JobSplitting, RefusesWhatMustFitInMemoryAndDoesNot) {
 }
 
 #if TORSOR_HAS_MPI
+/// A shell that runs the program, which is $0, with its rank in $R.
+std::string with_rank(const std::string& arguments) {
+  return text(R"( sh -c 'R=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; "$0" )", arguments, "'");
+}
+
 TEST_F(JobSplitting, AnErrorOnOneRankEndsAllWithOneMessage) {
   std::vector<double> poses(std::size_t{30'000} * 4, 1);
   std::fill_n(&poses[std::size_t{4} * 21'234], 4, 0);
@@ -118,6 +123,42 @@ TEST_F(JobSplitting, AnErrorOnOneRankEndsAllWithOneMessage) {
   const Outcome missing = torsor("lie SO3 log in.h5:/nothing", on_ranks(2));
   EXPECT_THAT(missing.err, HasSubstr("has no dataset /nothing. It has: /bad, /few/boxes"));
   EXPECT_THAT(missing.err, testing::Not(HasSubstr("HDF5-DIAG")));
+}
+
+TEST_F(JobSplitting, RanksWithDifferentInputsOfOneShapeAreRefused) {
+  add_random("a0", 5, 4);
+  add_random("a1", 5, 4);
+  folder.write("a0.csv", "0,0,0,1\n");
+  folder.write("a1.csv", "0,0,1,0\n");
+  for (const char* arguments : {"in.h5:/a$R", "a$R.csv", "a0.csv -o out$R.csv"}) {
+    const Outcome outcome = torsor("", on_ranks(2) + with_rank(text("lie SO3 log ", arguments)));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, testing::ContainsRegex("rank 1 has other inputs .* add --alone"));
+  }
+}
+
+TEST_F(JobSplitting, UnderALauncherEachProcessCanRunAlone) {
+  folder.write("a0.csv", "1,0,0\n");
+  folder.write("a1.csv", "2,0,0\n");
+  output_of("", on_ranks(2) + with_rank(R"(lie SO3 identity --alone -o one$R.csv &&
+      TORSOR_ALONE=1 "$0" lie SO3 act one$R.csv a$R.csv -o out$R.csv)"));
+  EXPECT_EQ(contents_of(folder.path("out0.csv")), "x,y,z\n1,0,0\n");
+  EXPECT_EQ(contents_of(folder.path("out1.csv")), "x,y,z\n2,0,0\n");
+}
+
+TEST_F(JobSplitting, InvalidBoxesAreCountedOnceHoweverTheJobIsCut) {
+  std::string boxes = "x,y,z,l,w,h,yaw,score,frame\n";
+  for (int row = 0; row < 3000; ++row) {
+    boxes += text(row, ",0,0,1,1,", row % 100 == 7 ? -1 : 1, ",0,1,", row / 10, '\n');
+  }
+  folder.write("bad.csv", boxes);
+  const std::string job = "nms bad.csv --threshold 0.5 --by-frame --memory 1M";
+  for (const int ranks : {1, 3}) {
+    EXPECT_THAT(torsor(job, on_ranks(ranks)).err,
+                HasSubstr("row 907: a size is negative (bad.csv, line 909)\n  30 in all\n"));
+    EXPECT_THAT(torsor(job + " --keep-invalid", on_ranks(ranks)).err,
+                HasSubstr("30 invalid boxes, which overlap nothing. The first is row 7: "));
+  }
 }
 
 TEST_F(JobSplitting, RanksShareTheCores) {

@@ -89,6 +89,49 @@ TEST_F(ProgramDetections, FoldersOfKittiFilesAreFrames) {
   expect_refusal("eval labels results", "results/000002.txt, line 1: this row has no score");
 }
 
+TEST_F(ProgramDetections, ANumberIsTheSameClassOrFrameHoweverItIsSpelt) {
+  const std::string header = "x,y,z,l,w,h,yaw,score,class,frame\n";
+  const std::string box = "0,0,0,4,2,1.5,0,1,";
+  folder.write("ints.csv", header + box + "1,100000\n");
+  folder.write("floats.csv", header + box + "1.0,1.000000000000000000e+05\n");
+  for (const std::string option : {"", " --class 1.00"}) {
+    EXPECT_THAT(output_of("eval ints.csv floats.csv --json" + option),
+                HasSubstr(R"("matches": 1, "ap": 1,)"));
+  }
+  folder.write("codes.csv", header + box + "1.1,0\n" + box + "1.10,0\n");
+  EXPECT_EQ(output_of("nms codes.csv --threshold 0.5 --by-class"), "row\n0\n1\n");
+}
+
+TEST_F(ProgramDetections, AClassFromTheCommandLineIsEscaped) {
+  folder.write("plain.csv", "x,y,z,l,w,h,yaw,score\n0,0,0,1,1,1,0,1\n");
+  const std::string job = "eval plain.csv plain.csv --class 'a\nb\xFF'";
+  EXPECT_THAT(output_of(job + " --json"), HasSubstr(R"({"class": "a\u000ab\u00ff", )"));
+  EXPECT_THAT(output_of(job), HasSubstr("\na\\x0ab\\xff "));
+}
+
+TEST_F(ProgramDetections, AnInvalidBoxInAFolderIsNamedByItsFileAndLine) {
+  std::filesystem::create_directory(folder.path("labels"));
+  folder.write("labels/0.txt", "0 0 0 1 1 1 0 Car\n");
+  folder.write("labels/1.txt", "0 0 0 1 1 1 0 Car\n0 0 0 1 -1 1 0 Car\n0 0 0 1 -1 1 0 Van\n");
+  expect_refusal("iou labels --sparse", "  row 2: a size is negative (labels/1.txt, line 2)\n"
+                                        "  row 3: a size is negative (labels/1.txt, line 3)\n"
+                                        "  2 in all\n");
+}
+
+TEST_F(ProgramDetections, BoxesThatArePassedOverAreCounted) {
+  const std::string tilted = "0,0,0,4,2,1.5,0.0087,0,0,1,1,"; // by one degree
+  folder.write("tilted.csv", text("x,y,z,l,w,h,qx,qy,qz,qw,score,class\n", tilted, "Car\n", tilted,
+                                  "Car\n", tilted, "DontCare\n"));
+  const std::string options = " --birds-eye z --keep-invalid";
+  const Outcome nms = torsor("nms tilted.csv --threshold 0.5" + options);
+  EXPECT_EQ(nms.out, "row\n0\n1\n");
+  EXPECT_THAT(nms.err, HasSubstr("note: tilted.csv has 2 invalid boxes, which overlap nothing. The "
+                                 "first is row 0: the box is not upright"));
+  EXPECT_THAT(torsor("iou tilted.csv --sparse" + options).err, HasSubstr("has 3 invalid boxes"));
+  EXPECT_THAT(output_of("eval tilted.csv tilted.csv --json" + options),
+              HasSubstr(R"("ap": 0, "invalid": 4,)"));
+}
+
 TEST_F(ProgramDetections, SparseOverlapAndOtherMeasures) {
   EXPECT_EQ(output_of("iou found.csv --sparse --min-iou 0.6"), "row_a,row_b,volume,iou\n2,3,8,1\n");
   EXPECT_THAT(output_of("iou found.csv truth.csv --sparse --over a"), HasSubstr("\n0,0,4,1\n"));

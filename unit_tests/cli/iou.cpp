@@ -56,6 +56,76 @@ TEST_F(ProgramIou, ReplacesOnlyWhatItIsToldTo) {
   EXPECT_EQ(contents_of(folder.path("out.csv")), table);
 }
 
+TEST_F(ProgramIou, AnOutputKeepsItsLinkAndItsPermissions) {
+  namespace fs = std::filesystem;
+  fs::create_directory(folder.path("far"));
+  fs::create_symlink("far/target.csv", folder.path("link.csv"));
+  output_of("iou a.csv a.csv -o link.csv");
+  expect_refusal("iou a.csv b.csv -o link.csv", "link.csv exists");
+  for (const auto mode : {fs::perms(0600), fs::perms(0444)}) {
+    fs::permissions(folder.path("far/target.csv"), mode);
+    output_of("iou a.csv b.csv -o link.csv --force");
+    EXPECT_TRUE(fs::is_symlink(folder.path("link.csv")));
+    EXPECT_EQ(contents_of(folder.path("far/target.csv")), table);
+    EXPECT_EQ(fs::status(folder.path("link.csv")).permissions(), mode);
+  }
+  fs::create_symlink("a.csv", folder.path("input.csv"));
+  expect_refusal("iou a.csv b.csv -o input.csv --force", "is also an input");
+  fs::create_symlink("loop.csv", folder.path("loop.csv"));
+  expect_refusal("iou a.csv b.csv -o loop.csv", "leads back to itself");
+}
+
+TEST_F(ProgramIou, ClosedStandardStreamsLeaveTheResultAlone) {
+  const std::string pile = "'" + source_file("examples/data/pile.csv").string() + "' ";
+  const std::string job = "iou " + pile + pile + "--memory 1M --progress 0 -o ";
+  const std::string closed = R"(sh -c 'exec "$@" <&- >&- 2>&-' sh)";
+  output_of(job + "usual.csv");
+  output_of(job + "out.csv", closed);
+  EXPECT_TRUE(contents_of(folder.path("out.csv")) == contents_of(folder.path("usual.csv")));
+  EXPECT_EQ(torsor("iou a.csv b.csv", closed).status, 1);
+}
+
+TEST_F(ProgramIou, AnEmptyRowShiftsNoPairs) {
+  folder.write("gap.csv", ",,,,,,\n9,0,0,1,1,1,0\n,,,,,,\n");
+  expect_refusal("iou a.csv gap.csv --paired", "gap.csv, line 1: the row is empty");
+  EXPECT_EQ(output_of("iou a.csv gap.csv --paired --keep-invalid"),
+            "row,volume,iou\n0,nan,nan\n1,1,1\n");
+  EXPECT_THAT(torsor("iou a.csv gap.csv").err, HasSubstr("note: gap.csv, line 1: this and any"));
+}
+
+TEST_F(ProgramIou, ColumnsAreGivenForAllInputsOrForEach) {
+  folder.write("speed.csv", "x,y,z,l,w,h,yaw,vx\n0,0,0,2,2,2,0,5\n9,0,0,1,1,1,0,5\n");
+  folder.write("id.csv", "7,0,2,2,2,0,0,0\n8,0,1,1,1,9,0,0\n");
+  expect_refusal("iou speed.csv b.csv", "add --columns 'vx='");
+  EXPECT_EQ(output_of("iou speed.csv b.csv --columns vx="), table);
+  EXPECT_EQ(output_of("iou --columns -,yaw,l,w,h,x,y,z id.csv --columns '' b.csv"), table);
+  expect_refusal("iou a.csv b.csv --columns vx=", "there is no column of that name");
+  expect_refusal("iou a.csv --sparse --columns a= --columns b=", "there are 2 for 1");
+}
+
+TEST_F(ProgramIou, NoControlCharacterReachesTheTerminal) {
+  folder.write("column.csv", "x,y,z,l,w,h,yaw,\x1B[2J\n1,2,3,4,5,6,7,8\n");
+  folder.write("\x1B[2J\n.csv", "0,0,0,1,-1,1,0\n");
+  folder.write("\x1B[2J.txt", "");
+  for (const char* arguments : {"iou column.csv a.csv", "iou '\x1B[2J\n.csv' a.csv",
+                                "iou '\x1B[2J.txt' a.csv", "'\x1B[2J'", "lie '\x1B[2J' log"}) {
+    const std::string message = torsor(arguments).err;
+    EXPECT_THAT(message, HasSubstr("\\x1b[2J"));
+    EXPECT_EQ(message.find('\x1B'), std::string::npos) << message;
+  }
+}
+
+TEST_F(ProgramIou, ProcessesThatCannotReachEachOtherDoNotAllRunTheJob) {
+  for (const std::string rank : {"env PALS_RANKID=", "env FLUX_TASK_RANK="}) {
+    const Outcome second = torsor("iou a.csv b.csv", rank + "1");
+    EXPECT_EQ(second.status, 2);
+    EXPECT_THAT(second.err, HasSubstr("cannot reach each other"));
+    EXPECT_EQ(output_of("iou a.csv b.csv", rank + "0"), table);
+    EXPECT_EQ(output_of("iou a.csv b.csv --alone", rank + "1"), table);
+    EXPECT_EQ(output_of("iou a.csv b.csv", rank + "1 TORSOR_ALONE=1"), table);
+  }
+}
+
 TEST_F(ProgramIou, AFailedWriteLeavesNoOutput) {
   const std::string pile = "'" + source_file("examples/data/pile.csv").string() + "' ";
   for (const std::string name : {"out.csv", TORSOR_HAS_HDF5 != 0 ? "out.h5" : "again.csv"}) {

@@ -33,6 +33,13 @@ TEST_F(ProgramLie, WritesAGradientForEachInput) {
               testing::EndsWith("\n0,0,0,0,0,0,,,\n"));
 }
 
+TEST_F(ProgramLie, AHeaderThatPutsWFirstIsObeyed) {
+  for (const std::string header : {"# w x y z\n", "w x y z\n", "# qw qx qy qz\n"}) {
+    folder.write("q.txt", header + "1 0 0 0\n");
+    EXPECT_EQ(output_of("lie SO3 log q.txt"), "phi_x,phi_y,phi_z\n0,0,0\n");
+  }
+}
+
 TEST_F(ProgramLie, RefusesWithTheCause) {
   folder.write("zero.csv", "0,0,0,1\n0,0,0,0\n0,0,0,1\n");
   folder.write("mirror.csv", "1,0,0,0,1,0,0,0,-1\n");

@@ -15,7 +15,7 @@ using Pair = std::pair<int, int>;
 
 std::vector<BoxValues> in_float32(const std::string& file) {
   detail::io::Budget budget(1 << 30);
-  const auto boxes = detail::io::open_boxes(detail::io::Location(file), {}, budget).boxes;
+  const auto boxes = detail::io::open_boxes(detail::io::Location(file), {budget}).boxes;
   std::vector<BoxValues> rows;
   std::vector<float> row(boxes->width());
   while (std::ssize(rows) < boxes->rows()) {

@@ -1,15 +1,8 @@
-#include "io/read.hpp"
-#include "support/errors.hpp"
-#include "support/files.hpp"
+#include "io/parsed.hpp"
 #include "support/hdf5_files.hpp"
-
-#include <numeric>
 
 namespace torsor::test {
 namespace {
-
-namespace io = detail::io;
-using io::Field;
 
 class IoHdf5 : public testing::Test {
 protected:
@@ -19,14 +12,8 @@ protected:
                 std::vector<hsize_t>(shape.size(), shape.size() > 1 ? 2 : 1));
   }
 
-  static std::vector<double> counting(std::size_t count) {
-    std::vector<double> values(count);
-    std::iota(values.begin(), values.end(), 0);
-    return values;
-  }
-
   io::BoxTable open(const std::string& dataset = "", const std::vector<Field>& fields = {}) {
-    return io::open_boxes(io::Location(file + dataset), fields, budget);
+    return io::open_boxes(io::Location(file + dataset), {budget, fields});
   }
 
   std::string refusal(const std::string& dataset = "", const std::vector<Field>& fields = {}) {
@@ -58,7 +45,6 @@ TEST_F(IoHdf5, ReadsAnyNumericTypeAndKeepsItsPrecision) {
 }
 
 TEST_F(IoHdf5, FieldsAreTheDatasetsBesideTheBoxes) {
-  const std::vector<Field> all(io::all_fields.begin(), io::all_fields.end());
   const char* const classes[] = {"Car", "Fußgänger", "Car"};
   const std::int64_t stamps[] = {1'700'000'000'000'000'001, 1'700'000'000'000'000'002, 5};
   add("boxes", H5T_NATIVE_DOUBLE, {3, 7});
@@ -111,6 +97,87 @@ TEST_F(IoHdf5, ADamagedChunkIsNamedByItsRows) {
   std::string bytes = contents_of(file);
   folder.write("boxes.h5", bytes.replace(bytes.size() - 500, 8, "damaged!"));
   EXPECT_THAT(refusal(), HasSubstr("cannot read rows 0 to 399 of " + file + ":/boxes"));
+}
+
+/// Has the files that h5py, pandas and a writer of MATLAB's format saved.
+class IoSaved : public testing::Test {
+protected:
+  void SetUp() override { folder.copy_data("saved"); }
+
+  Parsed read(const std::string& input, const std::string& columns = "") const {
+    return boxes_at(folder.path(input), all, columns);
+  }
+
+  std::string refusal(const std::string& input) const {
+    return error_of([&] { read(input); });
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(IoSaved, TablesWithNamedColumnsAreReadByTheirNames) {
+  for (const char* input : {"types.h5:/compound", "pandas.h5:/appendable",
+                            "pandas.h5:/appendable/table", "pandas.h5:/categories"}) {
+    SCOPED_TRACE(input);
+    expect_saved_table(read(input));
+  }
+  EXPECT_EQ(read("types.h5:/nested").values, saved_boxes);
+  EXPECT_EQ(read("pandas.h5:/numbered").values, saved_boxes);
+  EXPECT_EQ(read("pandas.h5:/fixed").values, saved_boxes);
+  EXPECT_THAT(read("pandas.h5:/fixed").words(Field::frame), ElementsAre("1", "1", "2"));
+  EXPECT_THAT(read("pandas.h5:/empty").shape, ElementsAre(0, 7));
+  EXPECT_THAT(refusal("pandas.h5"), HasSubstr("/categories, /empty, /fixed, /numbered, /pickled"));
+  EXPECT_THAT(refusal("pandas.h5:/pickled"), HasSubstr("Save the table with format='table'"));
+  EXPECT_EQ(read("pandas.h5:/pickled", "label=").values, saved_boxes);
+}
+
+TEST_F(IoSaved, EnumerationsAndLargeIntegersKeepTheirMeaning) {
+  const Parsed scene = read("types.h5:/scene", "conf=score");
+  EXPECT_THAT(scene.words(Field::class_name), ElementsAre("Car", "Car", "DontCare"));
+  EXPECT_THAT(scene.words(Field::frame),
+              ElementsAre("9223372036854775808", "9223372036854775809", "18446744073709551615"));
+  EXPECT_THAT(scene.numbers(Field::ignored), ElementsAre(0, 1, 0));
+  EXPECT_THAT(scene.numbers(Field::score), ElementsAre(0.75, 0.5, 0.25));
+}
+
+TEST_F(IoSaved, MatlabsArraysAreReadAsMatlabShowsThem) {
+  const auto values = [&](const std::string& name, const std::string& columns = "") {
+    return boxes_at(folder.path("matlab.mat" + name), {}, columns).values;
+  };
+  EXPECT_EQ(values(""), saved_boxes);
+  EXPECT_EQ(values(":/columns"), saved_boxes);
+  EXPECT_EQ(values(":/corners"), counting(48));
+  EXPECT_EQ(values(":/stacked"), counting(48));
+  EXPECT_THAT(read("matlab.mat").numbers(Field::score), ElementsAre(0.75, 0.5, 0.25));
+  EXPECT_THAT(refusal("matlab.mat:/square"), HasSubstr("is 7 x 7 in MATLAB, so its first or its"));
+  EXPECT_EQ(values(":/square", "x,y,z,l,w,h,yaw"), counting(49));
+}
+
+TEST_F(IoSaved, LinksAndVirtualDatasetsAreFollowedOrNamedAsMissing) {
+  EXPECT_EQ(read("linked.h5").values, saved_boxes);
+  EXPECT_THAT(read("linked.h5").words(Field::frame), ElementsAre("1", "1", "2"));
+  EXPECT_THAT(refusal("linked.h5:/other/gap"), HasSubstr("no source for values in rows 2 to 2"));
+  EXPECT_THAT(refusal("linked.h5:/other/raw"), HasSubstr("npy/plain.npy, which is missing"));
+  EXPECT_THAT(refusal("types.h5:/half_written"), HasSubstr("missing are in rows 3 to 5"));
+
+  std::filesystem::remove(folder.path("frames.h5"));
+  EXPECT_THAT(refusal("linked.h5"), HasSubstr(":/frame is a link to frames.h5:frame, which is"));
+  std::filesystem::rename(folder.path("shard1.h5"), folder.path("shard0.h5"));
+  EXPECT_THAT(refusal("linked.h5"), HasSubstr("lacks 2 of its 2 sources: " + folder.path("") +
+                                              "shard0.h5:/boxes has shape (1, 7), but"));
+  std::filesystem::remove(folder.path("shard0.h5"));
+  EXPECT_THAT(refusal("linked.h5"), HasSubstr("shard0.h5 is missing"));
+}
+
+TEST_F(IoSaved, AFileOfAnotherKindOrOfANewerHdf5IsNamedAsSuch) {
+  EXPECT_THAT(refusal("boxes.npz"), HasSubstr("is a zip archive"));
+  folder.write("text.h5", "0,0,0,1,1,1,0\n");
+  EXPECT_THAT(refusal("text.h5"), testing::EndsWith("is not an HDF5 file"));
+#if H5_VERSION_GE(2, 0, 0)
+  EXPECT_EQ(read("newer.h5").values, saved_boxes);
+#else
+  EXPECT_THAT(refusal("newer.h5"), HasSubstr("needs a newer HDF5 than this build's"));
+#endif
 }
 
 } // namespace

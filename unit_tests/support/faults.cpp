@@ -1,6 +1,7 @@
 // Preloaded into the program. With TORSOR_FAULT="SIGNAL N" it raises that signal at the Nth change
 // to a file, halfway through if that is a write. Signal 0 stands for a disk that is full from then.
-// Nothing waits for the disk, which makes hundreds of runs quick.
+// After SIGSTOP the program can go on unharmed. Nothing waits for the disk, which makes hundreds of
+// runs quick. With TORSOR_LOCK_ERROR=N, every attempt to lock a file fails with that errno.
 
 #include <dlfcn.h>
 #include <sys/types.h>
@@ -33,7 +34,11 @@ Result call_next(const char* name, Arguments... arguments) {
 bool disk_is_full(const std::function<void()>& before_the_signal) {
   static const Fault fault;
   static std::atomic<long> changes = 0;
-  if (fault.change == 0 || ++changes < fault.change) {
+  const long change = ++changes;
+  if (fault.signal == SIGSTOP && change == fault.change) {
+    std::raise(SIGSTOP);
+  }
+  if (fault.signal == SIGSTOP || fault.change == 0 || change < fault.change) {
     return false;
   }
   before_the_signal();
@@ -62,6 +67,15 @@ ssize_t pwrite64(int file, const void* bytes, size_t count, off_t position) {
 
 int fdatasync(int /*file*/) {
   return disk_is_full([] {}) ? -1 : 0;
+}
+
+int flock(int file, int operation) {
+  const char* const error = std::getenv("TORSOR_LOCK_ERROR");
+  if (error == nullptr) {
+    return call_next<int>("flock", file, operation);
+  }
+  errno = std::atoi(error);
+  return -1;
 }
 
 int rename(const char* from, const char* to) {

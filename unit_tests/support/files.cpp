@@ -58,4 +58,8 @@ std::string ScratchFolder::write(const std::string& name, const std::string& con
   return path(name);
 }
 
+void ScratchFolder::copy_data(const std::string& name) const {
+  fs::copy(source_file("unit_tests/data") / name, folder_, fs::copy_options::recursive);
+}
+
 } // namespace torsor::test

@@ -28,6 +28,9 @@ public:
   std::string path(const std::string& name) const { return folder_ / name; }
   std::string write(const std::string& name, const std::string& contents) const;
 
+  /// Copies in all that a folder of unit_tests/data holds.
+  void copy_data(const std::string& name) const;
+
 private:
   std::filesystem::path folder_;
 };

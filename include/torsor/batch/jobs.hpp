@@ -37,6 +37,7 @@ struct Progress {
   double seconds = 0;
   DType precision = float64;
   Device device = {};
+  std::int64_t invalid = 0; ///< boxes that a search, nms or eval passed over, with `keep_invalid`
 };
 
 struct Options {
@@ -53,6 +54,9 @@ struct Options {
   /// These two are called on rank 0, the first after every round of chunks.
   std::function<void(const Progress&)> progress = {};
   std::function<void(const std::string&)> note = {};
+
+  /// As --columns, such as "x,y,z,-,class" or "conf=score,vx=". One for all inputs, or one each.
+  std::vector<std::string> columns = {};
 };
 
 enum class Pairs : std::uint8_t { all, paired, sparse };

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "batch/identity.hpp"
+#include "batch/ranks.hpp"
+#include "io/read.hpp"
+
+namespace torsor::detail::batch {
+
+/// The file that -o names, and the rules for replacing it.
+class Output {
+public:
+  explicit Output(const Options& options);
+
+  /// Where a symbolic link leads, so that the link stays one.
+  const std::filesystem::path& path() const { return path_; }
+  bool is_hdf5() const { return is_hdf5_; }
+
+  /// Throws if no result could go there.
+  void check() const;
+
+  /// Throws if the result would destroy a file of this input.
+  void require_apart_from(const io::Location& location, const io::Source& source) const;
+
+  /// Throws if there is a file that this job may not replace. Returns whether there is one that an
+  /// earlier run of it finished, which only --resume asks.
+  bool claim(const Identity& identity);
+
+  /// Gives a finished file the output's name, and the permissions of the one that it replaces.
+  void publish(const std::filesystem::path& finished) const;
+
+private:
+  void refuse_to_replace() const;
+
+  const Options& options_;
+  std::filesystem::path path_;
+  bool is_hdf5_;
+  bool is_ours_ = false;
+};
+
+} // namespace torsor::detail::batch

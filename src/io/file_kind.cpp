@@ -1,0 +1,57 @@
+#include "io/file_kind.hpp"
+
+#include "io/npy.hpp"
+
+#include <fstream>
+
+namespace torsor::detail::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr const char* compressed = "compressed. Unpack it first";
+constexpr const char* utf16 = "UTF-16 text. Save it as UTF-8";
+constexpr const char* pickle = "a Python pickle. Save the array with numpy.save";
+
+constexpr std::pair<std::string_view, const char*> unread_formats[] = {
+    {"PK\3\4", "a zip archive, as .npz, .xlsx and .pt files are. Save the array as .npy or CSV"},
+    {"PAR1\x15", "a Parquet file. Save the table as CSV or HDF5"},
+    {"ARROW1\0"sv, "an Arrow or Feather file. Save the table as CSV or HDF5"},
+    {"\xD0\xCF\x11\xE0", "an Excel workbook. Save the sheet as CSV"},
+    {"MATLAB 5.0 MAT", "in an older format of MATLAB's. Save it with -v7.3"},
+    {"\x1F\x8B", "compressed with gzip. Unpack it first"},
+    {"BZh9", compressed},
+    {"\xFD\x37zXZ", compressed},
+    {"\x28\xB5\x2F\xFD", compressed},
+    {"\x80\2", pickle},
+    {"\x80\3", pickle},
+    {"\x80\4", pickle},
+    {"\x80\5", pickle},
+    {"\xFF\xFE", utf16},
+    {"\xFE\xFF", utf16}};
+
+} // namespace
+
+FileKind kind_of(const std::filesystem::path& file) {
+  std::string start(16, ' ');
+  if (std::filesystem::is_regular_file(file)) { // what is read from a pipe is gone
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  }
+  for (const auto& [signature, what] : unread_formats) {
+    if (start.starts_with(signature)) {
+      fail(file.string(), " is ", what);
+    }
+  }
+  if (start.starts_with(npy_signature)) {
+    return FileKind::npy;
+  }
+  if (has_extension(file, ".npy")) {
+    fail(file.string(), " does not start as a .npy file does");
+  }
+  return start.starts_with(hdf5_signature) || start.starts_with("MATLAB 7.3 MAT") ||
+                 has_hdf5_extension(file)
+             ? FileKind::hdf5
+             : FileKind::text;
+}
+
+} // namespace torsor::detail::io

@@ -1,0 +1,93 @@
+#include "io/header.hpp"
+
+#include "io/layout.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+
+namespace torsor::detail::io {
+namespace {
+
+/// Splitting at spaces has parted "x (m)", and a comment may start with a label such as "columns:".
+Record as_names(const Record& line) {
+  Record names{line.line, line.comment, {}};
+  for (const std::string& field : line.fields) {
+    const bool is_unit =
+        field.find_first_of("([") == 0 && field.find_first_of(")]") == field.size() - 1;
+    if (is_unit && !names.fields.empty()) {
+      names.fields.back() += ' ' + field;
+    } else {
+      names.fields.push_back(field);
+    }
+  }
+  if (std::string& first = names.fields.front(); line.comment && first.ends_with(':')) {
+    names.fields.erase(names.fields.begin());
+  } else if (const std::size_t colon = first.find(": "); line.comment && colon < first.size()) {
+    first.erase(0, colon + 2);
+  }
+  return names;
+}
+
+/// Whatever parts them.
+std::vector<std::string> words_in(const Record& line) {
+  std::string letters = join(line.fields, " ");
+  std::ranges::replace_if(
+      letters, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; }, ' ');
+  std::istringstream words(letters);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+} // namespace
+
+std::optional<Record> find_header(const Records& records, const Request& request) {
+  const auto& first_row = records.row();
+  const Index width = first_row ? std::ssize(first_row->fields) : 0;
+  const auto is_value = [&](const std::string& name) {
+    return names_a_value(request.columns->renamed(name), request.formats);
+  };
+  const auto is_known = [&](const std::string& name) {
+    return is_value(name) || (!name.empty() && is_passed_over(request.columns->renamed(name)));
+  };
+  std::optional<Record> header;
+  for (const Record& line : records.preamble()) {
+    Record names = as_names(line);
+    const Index count = std::ssize(names.fields);
+    const Index values = std::ranges::count_if(names.fields, is_value);
+    const bool mostly_known =
+        2 * values > count ||
+        (values >= 3 && 2 * std::ranges::count_if(names.fields, is_known) > count);
+    if (!line.comment) {
+      if (header && !header->comment) {
+        records.fail_at(line, "expected numbers after the header on line ", header->line);
+      }
+      if (mostly_known || count == width) {
+        header = names;
+      }
+    } else if (!header || header->comment) {
+      if (values == width && width > 0) { // the names stand in a sentence
+        std::erase_if(names.fields, std::not_fn(is_value));
+        header = names;
+      } else if (mostly_known && count == width) {
+        header = names;
+      }
+    }
+  }
+  return header;
+}
+
+const Record* find_likely_names(const Records& records, const RowFormats& formats) {
+  const std::size_t width = records.current().fields.size();
+  const Record* likely = nullptr;
+  for (const Record& line : records.preamble()) {
+    const std::vector<std::string> words = words_in(line);
+    const auto known = std::ranges::count_if(
+        words, [&](const std::string& word) { return names_a_value(word, formats); });
+    if (width > 1 && (known > 1 || words.size() >= width) && !Records::mostly_numbers(line)) {
+      likely = &line;
+    }
+  }
+  return likely;
+}
+
+} // namespace torsor::detail::io

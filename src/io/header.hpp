@@ -1,0 +1,15 @@
+#pragma once
+
+#include "io/records.hpp"
+#include "io/request.hpp"
+
+/// Telling the line that names a text file's columns from titles and comments.
+namespace torsor::detail::io {
+
+/// It may be a comment, as NumPy writes it.
+std::optional<Record> find_header(const Records& records, const Request& request);
+
+/// For a file without a header: a line that may have been meant as one.
+const Record* find_likely_names(const Records& records, const RowFormats& formats);
+
+} // namespace torsor::detail::io

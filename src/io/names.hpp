@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// When two names are the same.
+namespace torsor::detail::io {
+
+/// Letter case, spaces, `_`, `.` and `-` do not count: "Centre X" and "centre_x" are one name.
+std::string plain_name(std::string name);
+
+/// One spelling for each number, as a frame or a class: 000012, 12.0 and 1.2e+01 all give 12.
+/// Whole numbers keep every digit, however many there are. Other text is left as it is.
+std::string plain_number(std::string_view word);
+
+} // namespace torsor::detail::io
