@@ -12,6 +12,7 @@ add_library(torsor_files OBJECT
   io/layout.cpp
   io/names.cpp
   io/npy.cpp
+  io/pickle.cpp
   io/printable.cpp
   io/read.cpp
   io/records.cpp
@@ -52,6 +53,7 @@ if(TORSOR_HAS_HDF5)
     io/hdf5_read.cpp
     io/hdf5_storage.cpp
     io/hdf5_table.cpp
+    io/hdf5_trail.cpp
     io/hdf5_write.cpp
     io/pandas.cpp)
   target_link_libraries(torsor_files PUBLIC HDF5::HDF5)

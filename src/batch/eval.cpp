@@ -41,6 +41,7 @@ public:
     // The root holds every outcome, and every point of the curves twice.
     space.budget().claim(tables_[found].boxes->rows() * thresholds(), 80,
                          "the precision-recall curves of " + tables_[found].boxes->name);
+    note_classes_without_labels();
     describe_output();
     plan_chunks(*std::max(tables_[truth].boxes, tables_[found].boxes,
                           [](const auto& a, const auto& b) { return a->width() < b->width(); }),
@@ -172,6 +173,22 @@ private:
                           frames_.names().size(), " frames"));
     }
     return list;
+  }
+
+  /// They may be other spellings of the labels' classes.
+  void note_classes_without_labels() const {
+    std::vector<bool> has_label(chosen_.size());
+    for (const Index row : labels_->rows({0, units})) {
+      if (const Index id = class_of(truth, row); id >= 0) {
+        has_label[id] = true;
+      }
+    }
+    if (const auto first = std::ranges::find(has_label, false); first != has_label.end()) {
+      workspace.note(text(tables_[truth].boxes->name, " has no labels for ",
+                          std::ranges::count(has_label, false), " of the ", chosen_.size(),
+                          " classes, such as '", chosen_[first - has_label.begin()],
+                          "'. Their detections count in no AP"));
+    }
   }
 
   void describe_output() {

@@ -52,18 +52,23 @@ void occupy_closed_streams() {
 
 } // namespace
 
-Process::Process(bool alone) : is_alone_(alone || is_other_than(std::getenv("TORSOR_ALONE"), "0")) {
+Process::Process(bool alone) {
+  // Starting MPI may change the environment, so the launcher's word is taken now.
+  alone = alone || is_other_than(std::getenv("TORSOR_ALONE"), "0");
+  is_one_of_several_ = !alone && (is_other_than(size_from_launcher(), "1") ||
+                                  is_other_than(rank_from_launcher(), "0"));
   occupy_closed_streams();
 #ifdef __GLIBC__
   // Large blocks then go back to the system when they are freed, as --memory expects.
   mallopt(M_MMAP_THRESHOLD, 64 << 10);
 #endif
   if constexpr (TORSOR_HAS_HDF5) {
+    io::take_over_hdf5_locks();
     io::never_shut_down_hdf5();
   }
 #if TORSOR_HAS_MPI
   // Without a launcher, starting MPI would only take time, and on a login node it may fail.
-  if (!is_alone_ && rank_from_launcher() != nullptr) {
+  if (!alone && rank_from_launcher() != nullptr) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     ranks_ = MPI_COMM_WORLD;
@@ -110,8 +115,7 @@ int Process::share_of_cores() const {
 }
 
 void Process::start_kokkos() {
-  if (size_ == 1 && !is_alone_ &&
-      (is_other_than(size_from_launcher(), "1") || is_other_than(rank_from_launcher(), "0"))) {
+  if (size_ == 1 && is_one_of_several_) {
     fail("a launcher started several processes, but they cannot reach each other. ",
          TORSOR_HAS_MPI != 0 ? "Use this MPI's own launcher, or srun --mpi=pmix"
                              : "This build has no MPI",

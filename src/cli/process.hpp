@@ -26,7 +26,7 @@ public:
 private:
   int share_of_cores() const;
 
-  bool is_alone_;
+  bool is_one_of_several_ = false;
   batch::Communicator ranks_;
   int rank_ = 0;
   int size_ = 1;

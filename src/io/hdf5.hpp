@@ -17,6 +17,10 @@ using Attributes = std::vector<std::pair<std::string, std::string>>;
 /// file that it failed to write.
 void never_shut_down_hdf5();
 
+/// For a program, before it calls HDF5. Only the environment can tell HDF5 to take no locks on the
+/// sources of virtual datasets. The readers then take their own, where the file system has any.
+void take_over_hdf5_locks();
+
 /// `dataset` may be empty or a group, if that holds one table or one named `boxes`. Fields are its
 /// own columns, or else the datasets beside it.
 BoxTable open_hdf5(const std::filesystem::path& path, const std::string& dataset,

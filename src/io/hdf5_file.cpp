@@ -48,23 +48,18 @@ herr_t collect_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*
 
 } // namespace
 
-void Trail::enter(const std::string& file) {
-  if (std::ranges::find(stamps, file, &Stamp::path) == stamps.end()) {
-    stamps.emplace_back(file);
-  }
-}
-
 Hdf5File::Hdf5File(fs::path path, std::shared_ptr<Trail> trail)
     : path_(std::move(path)), trail_(std::move(trail)), file_access_(file_access_for(path_)),
       link_access_(H5Pcreate(H5P_DATASET_ACCESS)) {
   trail_->enter(path_);
   H5Pset_elink_fapl(link_access_.get(), file_access_.get());
+  // HDF5 would end a series of numbered sources at the first that is missing.
+  constexpr hsize_t longest_gap = 64;
+  H5Pset_virtual_printf_gap(link_access_.get(), longest_gap);
   const hid_t id = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, file_access_.get());
   if (id < 0) {
     const std::string newer = or_newer();
-    fail(path_.string(), File(path_, O_RDONLY).try_lock(File::shared) == File::Lock::held_by_another
-                             ? " is being written by another program"
-                         : H5Fis_hdf5(path_.c_str()) == 0
+    fail(path_.string(), H5Fis_hdf5(path_.c_str()) == 0
                              ? " is not an HDF5 file"
                              : " is damaged, is being written, " + newer);
   }

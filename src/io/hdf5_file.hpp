@@ -1,20 +1,10 @@
 #pragma once
 
-#include "io/hdf5_handle.hpp"
-#include "io/stamp.hpp"
+#include "io/hdf5_trail.hpp"
 
 #include <memory>
-#include <optional>
 
 namespace torsor::detail::io {
-
-/// Every file that was opened on the way to one input's values.
-struct Trail {
-  std::vector<Stamp> stamps;
-  std::vector<Handle> kept_open;
-
-  void enter(const std::string& file);
-};
 
 /// An HDF5 file, open for reading. Objects are named by their paths from the root.
 class Hdf5File {

@@ -150,7 +150,7 @@ BoxTable open_hdf5(const fs::path& path, const std::string& dataset, const Reque
                                request);
   read_fields_beside(table, file, chosen, request);
   table.boxes->fingerprint += ' ' + chosen.string();
-  table.boxes->files = file.trail()->stamps;
+  table.boxes->files = file.trail()->stamps();
   return table;
 }
 
@@ -163,7 +163,7 @@ std::vector<Stamp> files_behind_hdf5(const fs::path& path) {
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): the job may not need this one
     }
   }
-  return file.trail()->stamps;
+  return file.trail()->stamps();
 }
 
 } // namespace torsor::detail::io

@@ -147,10 +147,10 @@ private:
       bytes = std::min(bytes, left);
       left -= bytes;
       const fs::path raw = folder / name;
-      trail_->enter(raw);
       if (!fs::is_regular_file(raw) || fs::file_size(raw) < start + bytes) {
         fail(name_, " keeps its values in ", raw.string(), ", which is missing or cut short");
       }
+      trail_->enter(raw);
     }
   }
 
@@ -169,6 +169,9 @@ private:
       try {
         require_mapping(i, missing);
       } catch (const Error& error) {
+        if (depth_ > 0) { // only the outermost counts its problems
+          throw;
+        }
         problems.emplace_back(error.what());
       }
     }
@@ -236,8 +239,7 @@ private:
   Storage open_source(const fs::path& file, const std::string& dataset) const {
     Storage source(Hdf5File(file == "." ? file_of(data_) : locate(file), trail_), dataset,
                    depth_ + 1);
-    // HDF5 gives zeros if it fails to open a source later, for want of a lock or a descriptor.
-    trail_->kept_open.emplace_back(H5Iget_file_id(source.data_.get()));
+    trail_->secure_source(source.data_);
     return source;
   }
 

@@ -1,4 +1,5 @@
 #include "io/hdf5_table.hpp"
+#include "io/pickle.hpp"
 
 #include <algorithm>
 
@@ -10,22 +11,21 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// The strings and integers in a pickle of protocol 0, in which PyTables stores lists. Each ends a
-/// line, and follows one letter that says which it is. Nothing is executed.
-Words words_in_pickle(const std::string& pickle) {
-  Words words;
-  std::istringstream lines(pickle);
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t code = line.find_first_not_of("()adlstN");
-    if (code != std::string::npos && (line[code] == 'V' || line[code] == 'I')) {
-      std::string& word = words.emplace_back();
-      for (const unsigned char c : line.substr(code + 1)) { // from Latin-1
-        word += c < 0x80 ? text(c) : text(char(0xC0 | c >> 6), char(0x80 | (c & 0x3F)));
-      }
-    }
+/// One column of strings, which are held in memory since they could not be read in parts.
+class Strings : public Block {
+public:
+  std::vector<std::string> values;
+
+  Strings() { row_bytes = sizeof(const char*); }
+
+  void read(Index first, Index count,
+            const std::function<void(const std::byte*)>& use) const override {
+    std::vector<const char*> pointers(count);
+    std::ranges::transform(std::span(values).subspan(first, count), pointers.begin(),
+                           &std::string::c_str);
+    use(reinterpret_cast<const std::byte*>(pointers.data()));
   }
-  return words;
-}
+};
 
 class DataFrame {
 public:
@@ -48,33 +48,70 @@ private:
   Words read_fixed() {
     const BinaryTable index = part("axis1");
     const Handle axis = file_.find(group_ + "/axis1");
-    const bool is_empty = has_attribute(axis, "shape"); // then the blocks hold one dummy value
-    table_.shape = {is_empty ? 0 : index.shape.front()};
+    table_.shape = {has_attribute(axis, "shape") ? 0 : index.shape.front()}; // an empty one has it
     for (int block = 0; file_.find(text(group_, "/block", block, "_items")); ++block) {
-      const Words names = words_of(part(text("block", block, "_items")));
-      const BinaryTable values = part(text("block", block, "_values"));
-      const bool is_pickled = values.columns.at(0).encoding->kind == Encoding::unreadable;
-      if (!is_empty && !is_pickled && values.shape != Shape{table_.shape[0], std::ssize(names)}) {
-        fail(values.name, " does not have the shape of its data frame");
-      }
-      for (std::size_t k = 0; k < names.size(); ++k) {
-        Column column = values.columns[is_empty || is_pickled ? 0 : k];
-        if (is_pickled) {
-          column.encoding = std::make_shared<Encoding>(
-              Encoding{is_empty ? Encoding::padded_text : Encoding::unreadable,
-                       1,
-                       false,
-                       {},
-                       ": pandas has pickled it. Save the table with format='table'"});
-        }
-        add(names[k], column);
-      }
+      add_block(text("block", block), index.columns.at(0));
     }
-    Words order = words_of(part("axis0"));
+    Words order = words_of("axis0");
     if (const std::string name = text_attribute(axis, "name"); name != "N.") { // None, pickled
       add(*order.insert(order.begin(), name), index.columns.at(0));
     }
     return order;
+  }
+
+  /// `stand_in` takes the place of columns that have no rows.
+  void add_block(const std::string& block, const Column& stand_in) {
+    const Words names = words_of(block + "_items");
+    const Index rows = table_.shape.front();
+    std::vector<Column> columns;
+    if (rows == 0) {
+      columns.assign(names.size(), stand_in);
+    } else if (const Handle data = file_.find(text(group_, '/', block, "_values"));
+               has_attribute(data, "PSEUDOATOM")) {
+      columns = unpickled(data, names.size());
+    } else {
+      const BinaryTable values = part(block + "_values");
+      if (values.shape != Shape{rows, std::ssize(names)}) {
+        fail(values.name, " does not have the shape of its data frame");
+      }
+      columns = values.columns;
+    }
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      add(names[k], columns[k]);
+    }
+  }
+
+  /// Columns of strings are pickled together. Only a job that wants fields has a use for them.
+  std::vector<Column> unpickled(const Handle& data, std::size_t count) const {
+    const std::string pickle = request_.fields.empty() ? "" : bytes_of(data);
+    const auto strings = strings_in_pickled_array(pickle);
+    const bool is_read = strings && strings->size() == count * table_.shape.front();
+    const auto encoding = std::make_shared<Encoding>(
+        Encoding{.kind = is_read ? Encoding::text_pointer : Encoding::unreadable,
+                 .size = sizeof(const char*),
+                 .remedy = ": pandas has pickled it. Give it a dtype, and no missing values"});
+    std::vector<Column> columns;
+    for (std::size_t k = 0; k < count; ++k) {
+      const auto column = std::make_shared<Strings>();
+      for (std::size_t i = k; is_read && i < strings->size(); i += count) {
+        request_.budget.claim(1, 64 + std::ssize((*strings)[i]), what_is_pickled_);
+        column->values.emplace_back((*strings)[i]);
+      }
+      columns.push_back({"", column, 0, encoding});
+    }
+    return columns;
+  }
+
+  /// Of a dataset whose one element is a list of bytes.
+  std::string bytes_of(const Handle& data) const {
+    const Handle type(H5Tvlen_create(H5T_NATIVE_UINT8));
+    hvl_t list{};
+    if (extents_of(data) != std::vector<hsize_t>{1} ||
+        H5Dread(data.get(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, &list) < 0) {
+      fail("cannot read ", what_is_pickled_);
+    }
+    const std::unique_ptr<void, decltype(&H5free_memory)> owner(list.p, H5free_memory);
+    return {static_cast<const char*>(list.p), list.len};
   }
 
   Words read_appendable(const Handle& group) {
@@ -102,7 +139,7 @@ private:
 
   std::shared_ptr<Encoding> with_categories(const Encoding& codes, const std::string& block) const {
     const auto encoding = std::make_shared<Encoding>(codes);
-    for (Index code = 0; std::string & name : words_of(part("meta/" + block + "/meta/table"))) {
+    for (Index code = 0; std::string & name : words_of("meta/" + block + "/meta/table")) {
       encoding->names[code++] = std::move(name);
     }
     return encoding;
@@ -123,8 +160,10 @@ private:
     return dataset_table(file_, group_ + '/' + name, request_);
   }
 
-  /// Of its last column.
-  static Words words_of(const BinaryTable& list) {
+  /// Of a part's last column.
+  Words words_of(const std::string& name) const {
+    Budget while_reading = request_.budget;
+    const BinaryTable list = dataset_table(file_, group_ + '/' + name, {while_reading});
     Words words;
     for_each_word(list.name, list.columns.at(list.columns.size() - 1), list.shape.front(),
                   [&](Index /*row*/, const std::string& word) { words.push_back(word); });
@@ -139,6 +178,7 @@ private:
   std::string group_;
   const Request& request_;
   BinaryTable table_;
+  std::string what_is_pickled_ = "the text columns of " + table_.name;
 };
 
 } // namespace

@@ -152,12 +152,16 @@ TEST_F(JobFaults, EveryInputAndOptionIsPartOfTheJob) {
 }
 
 TEST_F(JobFaults, SoIsEveryFileBehindAnInput) {
+  constexpr std::uintmax_t bytes_of_an_entry = 80;
   folder.copy_data("saved");
   for (const std::string input : {"linked.h5", "linked.h5:/other/link"}) {
-    const std::string job = text("iou in.h5:/truth ", input);
+    const std::string job = text("iou in.h5:/truth ", input, " --sparse");
     output_of(job + " -o done.h5 --force");
     output_of(job + " -o done.h5 --resume");
-    interrupt(job + " --force");
+    fs::remove_all(folder.path("out.h5.partial"));
+    for (int change = 1; entered() < bytes_of_an_entry; ++change) {
+      ASSERT_EQ(torsor(job + " -o out.h5 --force", with_fault(SIGKILL, change)).status, -SIGKILL);
+    }
 
     // Another value, under the old size and time.
     const std::string shard = folder.path("shard0.h5");
@@ -178,7 +182,7 @@ TEST_F(JobFaults, AnInputThatChangesDuringTheRunGivesNoOutput) {
   const auto time = fs::last_write_time(input);
   output_of(job + "whole.h5");
   for (const std::string& changed : {original.substr(0, 4096), std::string(original.size(), 'x')}) {
-    for (const int moment : {1, 24}) {
+    for (const int moment : {1, 14}) {
       const pid_t child = start(job + "out.h5", with_fault(SIGSTOP, moment));
       ASSERT_EQ(waitpid(child, nullptr, WUNTRACED), child);
       folder.write("in.h5", changed);

@@ -109,7 +109,7 @@ std::string with_rank(const std::string& arguments) {
 }
 
 TEST_F(JobSplitting, AnErrorOnOneRankEndsAllWithOneMessage) {
-  std::vector<double> poses(std::size_t{30'000} * 4, 1);
+  std::vector<double> poses(std::size_t{30'000} * 4, 0.5);
   std::fill_n(&poses[std::size_t{4} * 21'234], 4, 0);
   add_dataset(folder.path("in.h5"), "bad", H5T_IEEE_F64LE, {30'000, 4}, poses.data());
   for (const int ranks : {2, 3}) {

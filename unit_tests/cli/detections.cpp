@@ -98,6 +98,9 @@ TEST_F(ProgramDetections, ANumberIsTheSameClassOrFrameHoweverItIsSpelt) {
     EXPECT_THAT(output_of("eval ints.csv floats.csv --json" + option),
                 HasSubstr(R"("matches": 1, "ap": 1,)"));
   }
+  folder.write("named.csv", header + box + "Car,100000\n");
+  EXPECT_THAT(torsor("eval ints.csv named.csv").err,
+              HasSubstr("ints.csv has no labels for 1 of the 2 classes, such as 'Car'"));
   folder.write("codes.csv", header + box + "1.1,0\n" + box + "1.10,0\n");
   EXPECT_EQ(output_of("nms codes.csv --threshold 0.5 --by-class"), "row\n0\n1\n");
 }

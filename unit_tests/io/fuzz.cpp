@@ -4,6 +4,7 @@
 
 #include "io/fuzz.hpp"
 
+#include "io/pickle.hpp"
 #include "io/read.hpp"
 #include "support/files.hpp"
 
@@ -63,6 +64,10 @@ void require_consistent(const io::BoxTable& table) {
 } // namespace
 
 bool fuzz(const std::string& reader, const std::string& bytes) {
+  if (reader == "pickle") {
+    io::words_in_pickle(bytes);
+    return io::strings_in_pickled_array(bytes).has_value();
+  }
   io::Budget budget(1 << 20);
   const io::Request request{.budget = budget,
                             .fields = {io::all_fields.begin(), io::all_fields.end()},

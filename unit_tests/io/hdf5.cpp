@@ -53,7 +53,7 @@ TEST_F(IoHdf5, FieldsAreTheDatasetsBesideTheBoxes) {
               io::text_type().get());
   add_dataset(file, "frame_id", H5T_STD_I64BE, {3, 1}, stamps, H5T_NATIVE_INT64);
   {
-    const io::BoxTable table = open("", all);
+    const io::BoxTable table = open("", every_field);
     EXPECT_EQ(table.find(Field::score)->values(), counting(3));
     EXPECT_EQ(table.find(Field::class_name)->names().at(1), classes[1]);
     EXPECT_EQ(table.find(Field::frame)->names().at(1), "1700000000000000002");
@@ -76,7 +76,7 @@ TEST_F(IoHdf5, FieldsAreTheDatasetsBesideTheBoxes) {
 TEST_F(IoHdf5, ErrorsSayWhatIsThere) {
   add("a", H5T_NATIVE_DOUBLE, {10, 5});
   add_dataset(file, "huge", H5T_NATIVE_DOUBLE, {hsize_t{1} << 41, 10}, nullptr);
-  add_dataset(file, "text", H5T_C_S1, {2, 7}, nullptr);
+  add_dataset(file, "text", H5T_C_S1, {2, 7}, "fourteen bytes", H5T_C_S1);
   EXPECT_THAT(refusal(), HasSubstr("holds 3 datasets"));
   EXPECT_THAT(refusal(":/b"), HasSubstr("has no dataset /b. It has: /a, /huge, /text"));
   EXPECT_THAT(refusal(":/a"), HasSubstr("has shape (10, 5), but must have (N, 10) or (N, 7) or "
@@ -105,7 +105,7 @@ protected:
   void SetUp() override { folder.copy_data("saved"); }
 
   Parsed read(const std::string& input, const std::string& columns = "") const {
-    return boxes_at(folder.path(input), all, columns);
+    return boxes_at(folder.path(input), every_field, columns);
   }
 
   std::string refusal(const std::string& input) const {
@@ -116,8 +116,9 @@ protected:
 };
 
 TEST_F(IoSaved, TablesWithNamedColumnsAreReadByTheirNames) {
-  for (const char* input : {"types.h5:/compound", "pandas.h5:/appendable",
-                            "pandas.h5:/appendable/table", "pandas.h5:/categories"}) {
+  for (const char* input :
+       {"types.h5:/compound", "pandas.h5:/appendable", "pandas.h5:/appendable/table",
+        "pandas.h5:/categories", "pandas.h5:/pickled"}) {
     SCOPED_TRACE(input);
     expect_saved_table(read(input));
   }
@@ -126,9 +127,9 @@ TEST_F(IoSaved, TablesWithNamedColumnsAreReadByTheirNames) {
   EXPECT_EQ(read("pandas.h5:/fixed").values, saved_boxes);
   EXPECT_THAT(read("pandas.h5:/fixed").words(Field::frame), ElementsAre("1", "1", "2"));
   EXPECT_THAT(read("pandas.h5:/empty").shape, ElementsAre(0, 7));
-  EXPECT_THAT(refusal("pandas.h5"), HasSubstr("/categories, /empty, /fixed, /numbered, /pickled"));
-  EXPECT_THAT(refusal("pandas.h5:/pickled"), HasSubstr("Save the table with format='table'"));
-  EXPECT_EQ(read("pandas.h5:/pickled", "label=").values, saved_boxes);
+  EXPECT_THAT(refusal("pandas.h5"), HasSubstr("/categories, /empty, /fixed, /gaps, /numbered"));
+  EXPECT_THAT(refusal("pandas.h5:/gaps"), HasSubstr("Give it a dtype, and no missing values"));
+  EXPECT_EQ(read("pandas.h5:/gaps", "label=").values, saved_boxes);
 }
 
 TEST_F(IoSaved, EnumerationsAndLargeIntegersKeepTheirMeaning) {
@@ -160,11 +161,20 @@ TEST_F(IoSaved, LinksAndVirtualDatasetsAreFollowedOrNamedAsMissing) {
   EXPECT_THAT(refusal("linked.h5:/other/raw"), HasSubstr("npy/plain.npy, which is missing"));
   EXPECT_THAT(refusal("types.h5:/half_written"), HasSubstr("missing are in rows 3 to 5"));
 
+  const auto add_part = [&](const char* name) {
+    std::filesystem::copy(folder.path("shard1.h5"), folder.path(name));
+  };
+  add_part("part0.h5");
+  add_part("part2.h5");
+  EXPECT_THAT(refusal("linked.h5:/other/series"), HasSubstr("part1.h5 is missing"));
+  add_part("part1.h5");
+  EXPECT_THAT(read("linked.h5:/other/series").shape, ElementsAre(3, 7));
+
   std::filesystem::remove(folder.path("frames.h5"));
   EXPECT_THAT(refusal("linked.h5"), HasSubstr(":/frame is a link to frames.h5:frame, which is"));
   std::filesystem::rename(folder.path("shard1.h5"), folder.path("shard0.h5"));
   EXPECT_THAT(refusal("linked.h5"), HasSubstr("lacks 2 of its 2 sources: " + folder.path("") +
-                                              "shard0.h5:/boxes has shape (1, 7), but"));
+                                              "shard0.h5:boxes has shape (1, 7), but"));
   std::filesystem::remove(folder.path("shard0.h5"));
   EXPECT_THAT(refusal("linked.h5"), HasSubstr("shard0.h5 is missing"));
 }

@@ -20,8 +20,8 @@ TEST(IoNpy, ReadsAnyNumericTypeInEitherOrder) {
 }
 
 TEST(IoNpy, FieldsOrTheOptionNameTheColumns) {
-  expect_saved_table(boxes_at(saved("records"), all));
-  const Parsed listed = boxes_at(saved("velocity"), all, "x,y,z,l,w,h,yaw,-,-,score");
+  expect_saved_table(boxes_at(saved("records"), every_field));
+  const Parsed listed = boxes_at(saved("velocity"), every_field, "x,y,z,l,w,h,yaw,-,-,score");
   EXPECT_EQ(listed.values, saved_boxes);
   EXPECT_THAT(listed.numbers(Field::score), ElementsAre(0.75, 0.5, 0.25));
   EXPECT_THAT(boxes_at(saved("velocity")).notes, ElementsAre(HasSubstr("a quaternion of norm")));

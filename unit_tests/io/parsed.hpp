@@ -12,7 +12,7 @@ namespace io = detail::io;
 using io::Field;
 using testing::ElementsAre;
 
-inline const std::vector<Field> all(io::all_fields.begin(), io::all_fields.end());
+inline const std::vector<Field> every_field(io::all_fields.begin(), io::all_fields.end());
 
 /// All that a reader made of an input.
 struct Parsed {

@@ -111,7 +111,7 @@ TEST(IoCsv, FramesClassesAndScoresAreKeptWhenAsked) {
   const std::string box = ";0;0;0;1;1;1;0;";
   const io::BoxTable table = boxes_in(detail::text(header, "007;a;12\" pipe", box,
                                                    "0,5;TRUE\n7;b;\"x;\"\"y\"\"\"", box, "-2;\n"),
-                                      all)
+                                      every_field)
                                  .table;
   EXPECT_THAT(table.find(Field::frame)->names(), testing::ElementsAre("7"));
   EXPECT_THAT(table.find(Field::class_name)->names(), testing::ElementsAre("12\" pipe", "x;\"y\""));
@@ -121,7 +121,8 @@ TEST(IoCsv, FramesClassesAndScoresAreKeptWhenAsked) {
   for (const auto& row : {std::pair("1;a;Car" + box + "high", "line 2: column 11 holds 'high'"),
                           {"1;a;Fu\xDF" + box + "1", "printable UTF-8"},
                           {";a;Car" + box + "1", "line 2: column 1 holds ''"}}) {
-    EXPECT_THAT(error_of([&] { boxes_in(header + row.first, all); }), HasSubstr(row.second));
+    EXPECT_THAT(error_of([&] { boxes_in(header + row.first, every_field); }),
+                HasSubstr(row.second));
   }
 }
 
@@ -148,7 +149,7 @@ TEST(IoCsv, TheColumnsOptionNamesRenamesAndSkips) {
        "token=,vx=-,theta=yaw,conf=score,kind=class"},
       {"x,y,z,w,l,h,yaw,score,class\n1,2,3,4,5,6,7,0.5,Car\n", "w=l,l=w"}};
   for (const auto& [contents, columns] : files) {
-    const Parsed parsed = boxes_in(contents, all, columns);
+    const Parsed parsed = boxes_in(contents, every_field, columns);
     EXPECT_THAT(parsed.values, testing::ElementsAre(1, 2, 3, 4, 5, 6, 7)) << columns;
     EXPECT_THAT(parsed.words(Field::class_name), testing::ElementsAre("Car"));
     EXPECT_THAT(parsed.numbers(Field::score), testing::ElementsAre(0.5));
@@ -157,7 +158,7 @@ TEST(IoCsv, TheColumnsOptionNamesRenamesAndSkips) {
                             {"x,y,z,l,w,h,pitch", "unknown column 'pitch'"},
                             {"x,y=z", "must either list all names"},
                             {"a=x,A=y", "renames 'A' twice"}}) {
-    EXPECT_THAT(error_of([&] { boxes_in("1,2,3,4,5,6,7\n", all, wrong.first); }),
+    EXPECT_THAT(error_of([&] { boxes_in("1,2,3,4,5,6,7\n", every_field, wrong.first); }),
                 HasSubstr(wrong.second));
   }
 }
@@ -169,7 +170,7 @@ TEST(IoCsv, AFrameIsItsNumberHoweverItIsSpelt) {
     contents += frame + std::string(",0,0,0,1,1,1,0\n");
   }
   EXPECT_THAT(
-      boxes_in(contents, all).table.find(Field::frame)->names(),
+      boxes_in(contents, every_field).table.find(Field::frame)->names(),
       testing::ElementsAre("100000", "0.5", "18446744073709551615", "18446744073709551614"));
 }
 
@@ -207,7 +208,7 @@ TEST(IoKitti, AClassOfTwoWordsMustBeQuoted) {
 TEST(IoFolder, LongFrameNumbersStayDistinct) {
   const ScratchFolder folder;
   folder.write("0001.txt", "1000001 1 " + car + "\n1000002 1 " + car);
-  EXPECT_THAT(boxes_at(folder.path(""), all).words(Field::frame),
+  EXPECT_THAT(boxes_at(folder.path(""), every_field).words(Field::frame),
               testing::ElementsAre("1/1000001", "1/1000002"));
 }
 
@@ -216,7 +217,7 @@ TEST(IoFolder, EachFileOfBoxesWithAClassIsAFrame) {
   folder.write("000003.txt", "");
   folder.write("000004.txt", "10 2 -1 4 1.6 1.5 0.3 Vehicle\n");
   folder.write("000005.txt", "\n1 2 3 4 5 6 7 Cyclist\n");
-  const Parsed parsed = boxes_at(folder.path(""), all);
+  const Parsed parsed = boxes_at(folder.path(""), every_field);
   EXPECT_THAT(parsed.values,
               testing::ElementsAre(10, 2, -1, 4, 1.6, 1.5, 0.3, 1, 2, 3, 4, 5, 6, 7));
   EXPECT_THAT(parsed.words(Field::frame), testing::ElementsAre("4", "5"));
