@@ -16,23 +16,27 @@ struct Columns {
   bool starts_with_text = false; ///< so a row may start with #, as a comment does
 };
 
-/// pandas numbers unnamed columns, and such a header reads as a row of data.
-void check_for_numbered_header(const Records& records, const Request& request) {
+/// pandas numbers unnamed columns, and such a header reads as a row of data. Only the empty cell
+/// above an index shows that it is none. Returns whether there is that index.
+bool pass_numbered_header(Records& records, const Request& request) {
   constexpr std::size_t too_long_for_chance = 7;
   const Record& first = records.current();
-  const auto names = std::span(first.fields).subspan(first.fields.front().empty() ? 1 : 0);
+  const bool has_index = first.fields.front().empty();
+  const auto names = std::span(first.fields).subspan(has_index ? 1 : 0);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i] != std::to_string(i)) {
-      return;
+      return false;
     }
   }
-  if (names.size() >= too_long_for_chance) {
+  if (has_index) {
+    records.advance();
+  } else if (names.size() >= too_long_for_chance) {
     records.fail_at(first, "this may be a header that numbers the columns. Remove it, or if it is ",
                     "data write 0.0 for 0");
-  }
-  if (names.size() > 1) {
+  } else if (names.size() > 1) {
     request.note(records.at(first) + ": this is read as data, though it may number the columns");
   }
+  return has_index;
 }
 
 Columns named_columns(const std::string& where, const std::vector<std::string>& names,
@@ -56,7 +60,7 @@ Columns listed_columns(const Records& records, const Request& request) {
   return named_columns(records.at(records.current()), std::vector<std::string>(count), request);
 }
 
-Columns bare_columns(const Records& records, const Request& request) {
+Columns bare_columns(const Records& records, const Request& request, bool has_index) {
   const RowFormats& formats = request.formats;
   if (!records.row()) {
     return {layout_in_order(formats.front().shape), formats.front().columns.size()};
@@ -65,9 +69,10 @@ Columns bare_columns(const Records& records, const Request& request) {
   const auto with_width = [&](std::size_t width) {
     return std::ranges::find(formats, width, [](const RowFormat& f) { return f.columns.size(); });
   };
-  const std::size_t count = first.fields.size();
+  const std::size_t count = first.fields.size() - (has_index ? 1 : 0);
   const std::string& last = first.fields.back();
-  const bool has_class = with_width(count) == formats.end() && !parse_number(last) &&
+  const bool has_class = request.wants_boxes && with_width(count) == formats.end() &&
+                         !parse_number(last) &&
                          std::isdigit(static_cast<unsigned char>(last.front())) == 0 &&
                          last.find_first_of("+-.,#") != 0;
   const auto format = with_width(has_class ? count - 1 : count);
@@ -79,17 +84,29 @@ Columns bare_columns(const Records& records, const Request& request) {
     request.note(text(records.at(*names), ": these are not known names of columns, so the order ",
                       usual_names(*format), " is assumed. --columns can give another"));
   }
-  Columns columns{layout_in_order(format->shape), count};
+  Columns columns{layout_in_order(format->shape), first.fields.size()};
+  for (std::size_t& column : columns.layout.values) {
+    column += has_index ? 1 : 0;
+  }
   if (has_class && std::ranges::count(request.fields, Field::class_name) > 0) {
-    columns.layout.fields.emplace_back(Field::class_name, count - 1);
+    columns.layout.fields.emplace_back(Field::class_name, columns.count - 1);
   }
   return columns;
 }
 
-void read_rows(Records& records, const Columns& columns, TextTable& table) {
+void read_rows(Records& records, const Columns& columns, const Record& header, TextTable& table) {
+  const Request& request = table.request();
+  // Where files were joined, each may have brought its own names.
+  const std::function<void(const Record&)> check_comment = [&](const Record& comment) {
+    const std::vector<std::string> names = value_names_in(comment, request.formats);
+    if (names.size() > 2 && names != value_names_in(header, request.formats)) {
+      request.note(records.at(comment) + ": these names are passed over. All rows are read in " +
+                   "the order of the first");
+    }
+  };
   const std::size_t fewest = std::ranges::max(columns.layout.values) + 1;
   std::vector<double> values(columns.layout.values.size());
-  for (; const auto& row = records.row(); records.advance()) {
+  for (; const auto& row = records.row(); records.advance(check_comment)) {
     if (row->fields.size() < fewest || row->fields.size() > columns.count) {
       records.fail_at(*row, "found ", row->fields.size(), " values, but expected ", columns.count);
     }
@@ -118,21 +135,26 @@ void read_rows(Records& records, const Columns& columns, TextTable& table) {
 void read_csv(Records& records, TextTable& table) {
   const Request& request = table.request();
   const std::optional<Record> header = find_header(records, request);
+  bool has_index = false;
   if (!header && records.row()) {
-    check_for_numbered_header(records, request);
+    has_index = pass_numbered_header(records, request);
   } else if (!header && !std::ranges::all_of(records.preamble(), &Record::comment)) {
     fail(records.source(), " holds no row of numbers. Expected ", usual_names(request.formats));
   }
   const bool is_listed = !request.columns->list().empty();
   const Columns columns = is_listed ? listed_columns(records, request)
                           : header  ? named_columns(records.at(*header), header->fields, request)
-                                    : bare_columns(records, request);
+                                    : bare_columns(records, request, has_index);
+  if (const Record* line = find_degrees(records)) {
+    request.note(records.at(*line) +
+                 ": this speaks of degrees, but all angles are read as radians");
+  }
   TextTable::Form form{columns.layout.row_shape, {}};
   for (const auto& [field, column] : columns.layout.fields) {
     form.fields.push_back(field);
   }
   table.start(records, form, is_listed || header);
-  read_rows(records, columns, table);
+  read_rows(records, columns, header.value_or(Record()), table);
 }
 
 } // namespace torsor::detail::io

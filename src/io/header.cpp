@@ -1,6 +1,7 @@
 #include "io/header.hpp"
 
 #include "io/layout.hpp"
+#include "io/names.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -29,6 +30,23 @@ Record as_names(const Record& line) {
   return names;
 }
 
+/// Names may be written as a list in a program is, or after another language's mark for a comment.
+Record without_punctuation(Record line) {
+  std::vector<std::string>& fields = line.fields;
+  if (fields.size() > 1 && (fields.front() == "%" || fields.front() == "//")) {
+    fields.erase(fields.begin());
+  }
+  if (fields.size() > 1 && fields.front().find_first_of("([") == 0 &&
+      (fields.back().ends_with(')') || fields.back().ends_with(']'))) {
+    fields.front().erase(0, 1);
+    fields.back().pop_back();
+  }
+  for (std::string& field : fields) {
+    std::erase(field, '\'');
+  }
+  return line;
+}
+
 /// Whatever parts them.
 std::vector<std::string> words_in(const Record& line) {
   std::string letters = join(line.fields, " ");
@@ -36,6 +54,13 @@ std::vector<std::string> words_in(const Record& line) {
       letters, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; }, ' ');
   std::istringstream words(letters);
   return {std::istream_iterator<std::string>(words), {}};
+}
+
+/// As "wxyz", "hwl" and "scalar first" do.
+bool hints_at_an_order(const std::string& word) {
+  const std::string plain = plain_name(word);
+  return plain.find("xyz") != std::string::npos || plain == "scalar" ||
+         std::ranges::is_permutation(plain, std::string_view("lwh"));
 }
 
 } // namespace
@@ -51,7 +76,7 @@ std::optional<Record> find_header(const Records& records, const Request& request
   };
   std::optional<Record> header;
   for (const Record& line : records.preamble()) {
-    Record names = as_names(line);
+    Record names = without_punctuation(as_names(line));
     const Index count = std::ssize(names.fields);
     const Index values = std::ranges::count_if(names.fields, is_value);
     const bool mostly_known =
@@ -76,18 +101,35 @@ std::optional<Record> find_header(const Records& records, const Request& request
   return header;
 }
 
+std::vector<std::string> value_names_in(const Record& line, const RowFormats& formats) {
+  std::vector<std::string> words = words_in(line);
+  std::erase_if(words, [&](const std::string& word) { return !names_a_value(word, formats); });
+  return words;
+}
+
 const Record* find_likely_names(const Records& records, const RowFormats& formats) {
   const std::size_t width = records.current().fields.size();
   const Record* likely = nullptr;
+  std::size_t known = 0; // the names may stand on a line each
   for (const Record& line : records.preamble()) {
     const std::vector<std::string> words = words_in(line);
-    const auto known = std::ranges::count_if(
-        words, [&](const std::string& word) { return names_a_value(word, formats); });
-    if (width > 1 && (known > 1 || words.size() >= width) && !Records::mostly_numbers(line)) {
+    const std::size_t own = value_names_in(line, formats).size();
+    known += own;
+    if ((own > 0 && known > 1) || std::ranges::any_of(words, hints_at_an_order) ||
+        (words.size() >= width && !Records::mostly_numbers(line))) {
       likely = &line;
     }
   }
-  return likely;
+  return width > 1 ? likely : nullptr;
+}
+
+const Record* find_degrees(const Records& records) {
+  const auto line = std::ranges::find_if(records.preamble(), [](const Record& record) {
+    return std::ranges::any_of(words_in(record), [](const std::string& word) {
+      return plain_name(word) == "deg" || plain_name(word).starts_with("degree");
+    });
+  });
+  return line != records.preamble().end() ? &*line : nullptr;
 }
 
 } // namespace torsor::detail::io

@@ -65,7 +65,7 @@ std::vector<fs::path> text_files_in(const fs::path& folder) {
   return files;
 }
 
-BoxTable read_text(const fs::path& path, Request request, bool holds_boxes) {
+BoxTable read_text(const fs::path& path, Request request) {
   // A folder's files tend to be alike, so what is noted of one would be noted of thousands.
   request.note = [note = request.note, count = 0](const std::string& message) mutable {
     constexpr int most_notes = 5;
@@ -73,7 +73,7 @@ BoxTable read_text(const fs::path& path, Request request, bool holds_boxes) {
       note(count < most_notes ? message : message + ". Further notes on this input are left out");
     }
   };
-  const bool is_folder = holds_boxes && fs::is_directory(path);
+  const bool is_folder = request.wants_boxes && fs::is_directory(path);
   TextTable table(path, request, is_folder);
   KittiReader kitti(table);
   std::vector<Stamp> stamps;
@@ -81,7 +81,7 @@ BoxTable read_text(const fs::path& path, Request request, bool holds_boxes) {
     stamps.emplace_back(file);
     std::ifstream stream = open(file);
     Records records(file, stream);
-    if (const auto& first = records.row(); holds_boxes && first && is_kitti(*first) &&
+    if (const auto& first = records.row(); request.wants_boxes && first && is_kitti(*first) &&
                                            request.columns->list().empty() &&
                                            !find_header(records, request)) {
       kitti.read(records);
@@ -95,10 +95,10 @@ BoxTable read_text(const fs::path& path, Request request, bool holds_boxes) {
   return result;
 }
 
-BoxTable read_any(const Location& location, const Request& request, bool holds_boxes) {
+BoxTable read_any(const Location& location, const Request& request) {
   const FileKind kind = fs::is_directory(location.file) ? FileKind::text : kind_of(location.file);
   if (kind == FileKind::text && location.dataset.empty()) {
-    return read_text(location.file, request, holds_boxes);
+    return read_text(location.file, request);
   }
   open(location.file); // names the cause if it cannot be
   if (kind == FileKind::npy && location.dataset.empty()) {
@@ -140,8 +140,8 @@ void note_unlikely_quaternion(Source& source, const Request& request) {
   }
 }
 
-BoxTable read_table(const Location& location, const Request& request, bool holds_boxes) {
-  BoxTable table = read_any(location, request, holds_boxes);
+BoxTable read_table(const Location& location, const Request& request) {
+  BoxTable table = read_any(location, request);
   note_unlikely_quaternion(*table.boxes, request);
   return table;
 }
@@ -160,7 +160,7 @@ Location::Location(const std::string& argument) : file(argument) {
 }
 
 std::shared_ptr<Source> open_array(const Location& location, const Request& request) {
-  return read_table(location, request, false).boxes;
+  return read_table(location, request).boxes;
 }
 
 std::vector<Stamp> files_behind(const Location& location, const Source& source) {
@@ -175,7 +175,8 @@ std::vector<Stamp> files_behind(const Location& location, const Source& source) 
 
 BoxTable open_boxes(const Location& location, Request request) {
   request.formats = box_formats();
-  return read_table(location, request, true);
+  request.wants_boxes = true;
+  return read_table(location, request);
 }
 
 } // namespace torsor::detail::io

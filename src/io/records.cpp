@@ -122,12 +122,12 @@ Records::Records(std::string source, std::istream& text)
   }
 }
 
-void Records::advance() {
+void Records::advance(const std::function<void(const Record&)>& on_comment) {
   gap_ = {};
-  std::optional<Record> next;
-  do {
-    next = next_record();
-  } while (next && next->comment);
+  std::optional<Record> next = next_record();
+  for (; next && next->comment; next = next_record()) {
+    on_comment(*next);
+  }
   row_ = std::move(next);
 }
 

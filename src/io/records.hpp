@@ -3,6 +3,7 @@
 #include "io/annotations.hpp"
 #include "io/numbers.hpp"
 
+#include <functional>
 #include <istream>
 #include <optional>
 #include <string>
@@ -36,7 +37,9 @@ public:
   /// The current row of data, or nothing at the end.
   const std::optional<Record>& row() const { return row_; }
   const Record& current() const { return row_.value(); } // NOLINT(*-unchecked-optional-access)
-  void advance();
+
+  /// Passes the comments on the way to `on_comment`.
+  void advance(const std::function<void(const Record&)>& on_comment = [](const Record&) {});
 
   /// The rows of empty cells just before the current row.
   struct Gap {

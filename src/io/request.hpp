@@ -18,6 +18,7 @@ struct Request {
   RowFormats formats = {};
   std::shared_ptr<ColumnOption> columns = std::make_shared<ColumnOption>();
   EmptyRows empty_rows = EmptyRows::skipped;
+  bool wants_boxes = false; ///< only they come as KITTI labels, in folders, or with a bare class
 
   /// Is told what the reader had to assume.
   std::function<void(const std::string&)> note = [](const std::string& /*message*/) {};

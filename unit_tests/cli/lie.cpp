@@ -38,6 +38,9 @@ TEST_F(ProgramLie, AHeaderThatPutsWFirstIsObeyed) {
     folder.write("q.txt", header + "1 0 0 0\n");
     EXPECT_EQ(output_of("lie SO3 log q.txt"), "phi_x,phi_y,phi_z\n0,0,0\n");
   }
+  folder.write("q.txt", "# wxyz\n1 0 0 0\n");
+  EXPECT_THAT(torsor("lie SO3 log q.txt").err, HasSubstr("the order qx,qy,qz,qw is assumed"));
+  EXPECT_EQ(output_of("lie SO3 log q.txt --columns w,x,y,z"), "phi_x,phi_y,phi_z\n0,0,0\n");
 }
 
 TEST_F(ProgramLie, RefusesWithTheCause) {

@@ -32,6 +32,9 @@ TEST(IoCsv, FilesAsPeopleSaveThemGiveTheCleanResult) {
             "1.5 -2 3 5 4 6 0.25\n10 20 30 2 1 3 -0.5\n"),
            "x,y,z,l,w,h,yaw,note\n1.5,-2,3,4,5,6,0.25,parked; occluded\n10,20,30,1,2,3,-0.5,\n",
            "x y z l w h yaw note\n1.5 -2 3 4 5 6 0.25 parked,occluded\n10 20 30 1 2 3 -0.5 no\n",
+           "% x y z w l h yaw\n1.5 -2 3 5 4 6 0.25\n10 20 30 2 1 3 -0.5\n",
+           "# ['x', 'y', 'z', 'w', 'l', 'h', 'yaw']\n1.5 -2 3 5 4 6 0.25\n10 20 30 2 1 3 -0.5\n",
+           ",0,1,2,3,4,5,6\n0,1.5,-2,3,4,5,6,0.25\n1,10,20,30,1,2,3,-0.5\n",
            "1.5 -2 3 4 5 6 0.25 Vehicle\n10 20 30 1 2 3 -0.5 Cyclist\n",
        }) {
     const Parsed array = boxes_in(contents);
@@ -130,6 +133,13 @@ TEST(IoCsv, WhatHadToBeAssumedIsNoted) {
   const std::pair<const char*, const char*> files[] = {
       {"# px py pz wid len hei theta\n0 0 0 2 4 1.5 0\n",
        "line 1: these are not known names of columns, so the order cx,cy,cz,sx,sy,sz,yaw is"},
+      {"# sizes as wlh\n0 0 0 2 4 1.5 0\n", "line 1: these are not known names"},
+      {"# 1:x 2:y 3:z 4:w 5:l 6:h 7:yaw\n0 0 0 2 4 1.5 0\n", "line 1: these are not known names"},
+      {"# x\n# y\n# z\n# w\n# l\n# h\n# yaw\n0 0 0 2 4 1.5 0\n", "line 7: these are not known"},
+      {"# in degrees\nx,y,z,l,w,h,yaw\n0,0,0,4,2,1.5,90\n", "line 1: this speaks of degrees"},
+      {"# x y z l w h yaw\n0 0 0 4 2 1.5 0\n# x y z l w h yaw\n# x y z w l h yaw\n0 0 0 2 4 1.5 "
+       "0\n",
+       "line 4: these names are passed over"},
       {"0,0,0,4,2,1.5,0.3,3.2,0,3\n", "row 0 then has a quaternion of norm 4.4"},
       {"0,0,0,4,2,1.5,0\n,,,,,,\n0,0,0,4,2,1.5,0\n", "line 2: this and any later empty rows"}};
   for (const auto& [contents, note] : files) {
