@@ -1,5 +1,6 @@
 #include "batch/workspace.hpp"
 
+#include "backend/platform.hpp"
 #include "batch/output.hpp"
 #include "io/file_kind.hpp"
 #include "io/printable.hpp"
@@ -144,7 +145,7 @@ Identity Workspace::identity(const Job& job) const {
                progress, note, columns] = options_;
   Identity identity;
   identity.add("the build", this_build());
-  identity.add("the back end", executor_.device().is_cpu() ? "cpu" : "cuda");
+  identity.add("the back end", executor_.device().is_cpu() ? "cpu" : gpu_platform().name);
   identity.add("an option", text(job.settings, ' ', dtype(), ' ', keep_invalid));
   identity.add("--columns", join(columns, "\n"));
   identity.add("the output's format", io::has_hdf5_extension(output) ? "HDF5" : "CSV");

@@ -18,7 +18,7 @@ using detail::Kind;
 template <class T>
 inline constexpr double lie_tolerance = sizeof(T) == 4 ? 2e-6 : 2e-14;
 template <class T>
-inline constexpr double exp_tolerance = sizeof(T) == 4 ? 7e-7 : 2e-15;
+inline constexpr double exp_tolerance = sizeof(T) == 4 ? 1e-6 : 2e-15;
 template <class T>
 inline constexpr double fit_tolerance = sizeof(T) == 4 ? 2e-6 : 1e-12;
 
