@@ -54,6 +54,8 @@ TEST_F(ProgramLie, RefusesWithTheCause) {
   expect_refusal("lie SO3 act zero.csv points.csv", "zero.csv has 3 and points.csv has 2");
   expect_refusal("lie SO3 log zero.csv", "row 1: the quaternion is zero");
   expect_refusal("lie SO3 from_matrix mirror.csv", "row 0: the determinant is not positive");
+  folder.write("transposed.csv", "1,0,0,0,0,1,0,0,0,0,1,0,1,2,3,1\n");
+  expect_refusal("lie SE3 from_matrix transposed.csv", "row 0: the matrix looks transposed");
   expect_refusal("lie SO3 exp nan.csv", "row 0: a value is not finite");
   EXPECT_EQ(torsor("lie SO3 log zero.csv --keep-invalid").out,
             "phi_x,phi_y,phi_z\n0,0,0\nnan,nan,nan\n0,0,0\n");

@@ -25,14 +25,18 @@ io::RowFormats array_formats() {
 
 io::BoxTable read(const std::string& reader, const std::string& bytes, io::Request request) {
   static const ScratchFolder folder;
+  const auto write = [](const std::string& name, const std::string& contents) {
+    fs::remove(folder.path(name)); // ext4 waits for the disk when a file is overwritten
+    return folder.write(name, contents);
+  };
   if (reader == "array") {
     request.formats = array_formats();
-    return {io::open_array(io::Location(folder.write("array", bytes)), request), {}};
+    return {io::open_array(io::Location(write("array", bytes)), request), {}};
   }
   if (reader == "columns") { // the first line is the option
     const std::size_t end = bytes.find('\n');
     request.columns = std::make_shared<io::ColumnOption>(bytes.substr(0, end));
-    return io::open_boxes(io::Location(folder.write("columns", bytes.substr(end + 1))), request);
+    return io::open_boxes(io::Location(write("columns", bytes.substr(end + 1))), request);
   }
   if (reader == "folder") { // form feeds part the files
     fs::create_directory(folder.path("folder"));
@@ -40,11 +44,11 @@ io::BoxTable read(const std::string& reader, const std::string& bytes, io::Reque
     for (const std::string name : {"0", "1", "2"}) {
       std::string contents;
       std::getline(files, contents, '\f');
-      folder.write("folder/" + name + ".txt", contents);
+      write("folder/" + name + ".txt", contents);
     }
     return io::open_boxes(io::Location(folder.path("folder")), request);
   }
-  return io::open_boxes(io::Location(folder.write("boxes." + reader, bytes)), request);
+  return io::open_boxes(io::Location(write("boxes." + reader, bytes)), request);
 }
 
 void require_consistent(const io::BoxTable& table) {
