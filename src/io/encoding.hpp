@@ -33,7 +33,7 @@ struct Encoding {
 template <class T>
 T load(const std::byte* bytes, bool is_swapped = false) {
   T value;
-  std::memcpy(&value, bytes, sizeof(T));
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof(T));
   if (is_swapped) {
     std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
   }

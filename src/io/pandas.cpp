@@ -146,9 +146,8 @@ private:
   }
 
   void put_in_order(const Words& order) {
-    std::ranges::stable_sort(table_.columns, {}, [&](const Column& column) {
-      return std::ranges::find(order, column.name);
-    });
+    std::ranges::sort(table_.columns, {},
+                      [&](const Column& column) { return std::ranges::find(order, column.name); });
     table_.shape = {table_.shape.front(), std::ssize(table_.columns)};
     // A data frame that was made from an array numbers its columns.
     table_.has_names = !std::ranges::all_of(table_.columns, [k = 0](const Column& column) mutable {
