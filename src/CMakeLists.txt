@@ -63,7 +63,10 @@ if(NOT TORSOR_BUILD_TENSOR)
   return()
 endif()
 
-add_library(torsor_tensor_objects OBJECT tensor/binary_kernels.cpp tensor/fold_kernels.cpp)
+add_library(torsor_tensor_objects OBJECT
+  tensor/binary_kernels.cpp
+  tensor/fold_kernels.cpp
+  tensor/order_kernels.cpp)
 torsor_add_batch(torsor_tensor_objects kernels tensor/copy_kernels.cpp tensor/unary_kernels.cpp)
 torsor_add_batch(torsor_tensor_objects engines
   backend/executor.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/region.hpp"
-#include "backend/spaces.hpp"
+#include "backend/runtime.hpp"
 
 #include <torsor/core/detail/rows.hpp>
 
@@ -21,7 +21,8 @@ auto light(const Policy& policy) {
 
 template <class Policy, class Functor>
 void launch(const char* label, const Policy& policy, const Functor& functor) {
-  Kokkos::parallel_for(label, light(policy), functor);
+  Runtime<typename Policy::execution_space>::check_launch(
+      label, [&] { Kokkos::parallel_for(label, light(policy), functor); });
 }
 
 template <class ExecutionSpace, class... Traits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cuda/copy.hpp"
+#include "backend/cuda/rows.hpp"
 #include "backend/host/row_tiles.hpp"
 #include "backend/portable/row_teams.hpp"
 
@@ -12,7 +12,7 @@ template <class ExecutionSpace, class T, class... Functions>
 RowKernel<ExecutionSpace, T> row_kernel() {
   using Tiles = std::conditional_t<takes_host_paths<ExecutionSpace>,
                                    HostTiles<ExecutionSpace, T, Functions...>,
-                                   RowTeams<ExecutionSpace, T, Functions...>>;
+                                   TeamsFor<ExecutionSpace, T, Functions...>>;
   return {Tiles::tiling, Tiles::run};
 }
 

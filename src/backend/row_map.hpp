@@ -61,8 +61,8 @@ struct RowBatch {
   bool has_sums() const { return is_summed(inputs) || is_summed(size - 1); }
 };
 
-/// How rows are dealt out. Each team leaves one partial sum, so this depends on the number of rows
-/// alone, and not on their layout or on the threads.
+/// How rows are dealt out. Each team leaves one partial sum, so this depends on the
+/// operands' shapes alone, and not on their layout or on the threads.
 struct RowTiling {
   int rows;
   int tiles_per_team; ///< several share the cost of a sum

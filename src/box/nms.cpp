@@ -77,11 +77,17 @@ struct Decide {
     if (fates[place] != undecided) {
       return fates[place];
     }
+    // Past an undecided rival only a kept one can decide this box, and that is seldom far behind.
+    constexpr int patience = 4;
+    int further = 0;
     int fate = kept;
     for (Index i = first_from(pairs, pair_count, place);
-         fate != dropped && i < pair_count && static_cast<Index>(pairs[i].major) == place; ++i) {
+         i < pair_count && static_cast<Index>(pairs[i].major) == place; ++i) {
       const int rival = load_shared(fates + pairs[i].minor);
       fate = rival == kept ? dropped : rival == undecided ? undecided : fate;
+      if (fate == dropped || (fate == undecided && ++further == patience)) {
+        break;
+      }
     }
     if (fate != undecided) {
       Kokkos::atomic_store(fates + place, fate);

@@ -2,6 +2,7 @@
 
 #include <torsor/core/error.hpp>
 
+#include <cstdint>
 #include <map>
 
 namespace torsor::detail::io {

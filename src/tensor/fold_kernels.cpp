@@ -1,16 +1,7 @@
-#include "backend/fold_kernel.hpp"
-#include "tensor/folds.hpp"
-#include "tensor/visit.hpp"
+#include "tensor/fold_chain.hpp"
 
 namespace torsor::detail {
 namespace {
-
-template <class Fold, class Lift, class T>
-FoldChain chain_of() {
-  using Accumulator = typename Fold::Accumulator;
-  return {fold_kernel<Fold, Lift, T>(), DType::of<Accumulator>(),
-          chain_of<Fold, AsItIs, Accumulator>};
-}
 
 template <class Operation>
 FoldChain total_chain(DType dtype) {
@@ -18,12 +9,6 @@ FoldChain total_chain(DType dtype) {
     return chain_of<Total<Operation, std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>>,
                     AsItIs, T>();
   });
-}
-
-template <class Operation>
-FoldChain extreme_chain(DType dtype) {
-  return visit_number(dtype,
-                      []<class T>(T) { return chain_of<Extreme<Operation, T>, AsItIs, T>(); });
 }
 
 template <bool All>
@@ -42,16 +27,12 @@ FoldChain fold_chain(Reduction reduction, DType dtype) {
   case Reduction::squares:
     return visit_floating(dtype,
                           []<class T>(T) { return chain_of<Total<Add, T, true>, Squared, T>(); });
-  case Reduction::min:
-    return extreme_chain<Minimum>(dtype);
-  case Reduction::max:
-    return extreme_chain<Maximum>(dtype);
   case Reduction::all:
     return truth_chain<true>(dtype);
   case Reduction::any:
     return truth_chain<false>(dtype);
   default:
-    return visit_number(dtype, []<class T>(T) { return chain_of<Winner<RankOf<T>>, Ranked, T>(); });
+    return order_chain(reduction, dtype);
   }
 }
 

@@ -15,7 +15,7 @@ TYPED_TEST(CoreSort, AgreesWithTheStandardLibrary) {
   TORSOR_SETTING;
   using detail::SortItem;
   std::mt19937_64 random(sizeof(T));
-  for (const int count : {0, 1, 200, 257, 4097, 12'289, 70'001, 1'000'003}) {
+  for (const int count : {0, 1, 200, 257, 4097, 12'289, 70'001, 1'100'003}) {
     std::vector<SortItem> items(count);
     std::ranges::generate(items,
                           [&] { return SortItem{random() % 9, random() % 9, random() % 9}; });

@@ -23,6 +23,23 @@ struct Runtime<Kokkos::Cuda> : PortableRuntime<Kokkos::Cuda> {
     return exec.cuda_stream() == nullptr ? cudaStreamLegacy : exec.cuda_stream();
   }
 
+  /// Kokkos asks only in its debug builds. A kernel fails to start where another library has taken
+  /// all the memory, and its outputs would then keep whatever they held.
+  template <class Launch>
+  static void check_launch(const char* label, const Launch& launch) {
+    // An earlier error is left for the application to find. A failed allocation has told it
+    // already.
+    if (cudaPeekAtLastError() == cudaErrorMemoryAllocation) {
+      (void)cudaGetLastError();
+    }
+    const cudaError_t before = cudaPeekAtLastError();
+    launch();
+    if (const cudaError_t status = cudaPeekAtLastError(); status != before) {
+      (void)cudaGetLastError();
+      fail_to_launch(label, cudaGetErrorString(status), status == cudaErrorMemoryAllocation);
+    }
+  }
+
   /// An error here is the context's, and the next launch reports it. Destructors call this.
   static void order_after(const Space& exec, const Space& other) {
     cudaEvent_t done = nullptr;

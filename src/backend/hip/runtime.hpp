@@ -24,6 +24,21 @@ struct Runtime<Kokkos::HIP> : PortableRuntime<Kokkos::HIP> {
     return exec.hip_stream() == nullptr ? static_cast<void*>(&null_stream) : exec.hip_stream();
   }
 
+  template <class Launch>
+  static void check_launch(const char* label, const Launch& launch) {
+    // An earlier error is left for the application to find. A failed allocation has told it
+    // already.
+    if (hipPeekAtLastError() == hipErrorOutOfMemory) {
+      (void)hipGetLastError();
+    }
+    const hipError_t before = hipPeekAtLastError();
+    launch();
+    if (const hipError_t status = hipPeekAtLastError(); status != before) {
+      (void)hipGetLastError();
+      fail_to_launch(label, hipGetErrorString(status), status == hipErrorOutOfMemory);
+    }
+  }
+
   static std::uintptr_t stream_of(const Space& exec) {
     return reinterpret_cast<std::uintptr_t>(exec.hip_stream());
   }

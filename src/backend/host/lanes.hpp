@@ -61,6 +61,19 @@ struct VectorTypes<double> {
   using Truths = std::int64_t __attribute__((vector_size(vector_bytes)));
 };
 
+/// Lane k of TORSOR_SHUFFLE(Result, a, b, picks...) is the lane of a and b, laid end to end, that
+/// pick k names. The parser of nvcc 12.1 lacks the builtin for it.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+template <class Result, int... Pick, class Vector>
+TORSOR_FUNCTION Result shuffled(Vector a, Vector b) {
+  constexpr int count = sizeof(a) / sizeof(a[0]);
+  return Result{(Pick < count ? a[Pick % count] : b[Pick % count])...};
+}
+#define TORSOR_SHUFFLE(Result, a, b, ...) shuffled<Result, __VA_ARGS__>(a, b)
+#else
+#define TORSOR_SHUFFLE(Result, ...) __builtin_shufflevector(__VA_ARGS__)
+#endif
+
 template <class T>
 struct LaneMask {
   typename VectorTypes<T>::Truths bits;
@@ -110,9 +123,8 @@ struct Lanes {
   template <std::same_as<Lanes<double>> Wide>
   TORSOR_FUNCTION Lanes(const Wide& low, const Wide& high) {
     using Half = float __attribute__((vector_size(vector_bytes / 2)));
-    values =
-        __builtin_shufflevector(__builtin_convertvector(low.values, Half),
-                                __builtin_convertvector(high.values, Half), TORSOR_FLOAT_LANES);
+    values = TORSOR_SHUFFLE(Values, __builtin_convertvector(low.values, Half),
+                            __builtin_convertvector(high.values, Half), TORSOR_FLOAT_LANES);
   }
 
   TORSOR_FUNCTION Bits bits() const { return __builtin_bit_cast(Bits, values); }

@@ -19,6 +19,7 @@ template <class T>
 class Squares {
   using Values = typename Lanes<T>::Values;
   using Floats = VectorTypes<float>::Values;
+  using Block = float __attribute__((vector_size(16)));
 
 public:
   static constexpr int side = 16 / sizeof(T);
@@ -90,16 +91,16 @@ private:
   TORSOR_FUNCTION static __m128 block_of(Floats f, [[maybe_unused]] int b) {
 #if defined(__AVX512F__)
     if (b >= 2) {
-      return b == 2 ? __builtin_shufflevector(f, f, 8, 9, 10, 11)
-                    : __builtin_shufflevector(f, f, 12, 13, 14, 15);
+      return b == 2 ? TORSOR_SHUFFLE(Block, f, f, 8, 9, 10, 11)
+                    : TORSOR_SHUFFLE(Block, f, f, 12, 13, 14, 15);
     }
 #endif
 #if defined(__AVX__)
     if (b == 1) {
-      return __builtin_shufflevector(f, f, 4, 5, 6, 7);
+      return TORSOR_SHUFFLE(Block, f, f, 4, 5, 6, 7);
     }
 #endif
-    return __builtin_shufflevector(f, f, 0, 1, 2, 3);
+    return TORSOR_SHUFFLE(Block, f, f, 0, 1, 2, 3);
   }
 
   template <int Count>

@@ -104,7 +104,12 @@ struct SharedFolds {
       }
       const int per_team = full_block / pass.lanes;
       const auto teams = static_cast<int>(divide_up(pass.kept_count * pass.parts, per_team));
-      launch(fold_label, BlockPolicy<Space>(exec, teams, is_host<Space> ? 1 : per_team, pass.lanes),
+      // Left alone, nvcc saves registers by having fewer loads in flight, or wastes them on a
+      // contest.
+      using Policy =
+          Kokkos::TeamPolicy<Space,
+                             Occupancy<full_block, std::is_arithmetic_v<Accumulator> ? 4 : 5>>;
+      launch(fold_label, Policy(exec, teams, is_host<Space> ? 1 : per_team, pass.lanes),
              SharedFolds{pass, per_team});
     });
   }

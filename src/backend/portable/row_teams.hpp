@@ -103,8 +103,11 @@ private:
 /// compile than most functions do.
 template <class ExecutionSpace, class T, class... Functions>
 class RowTeams {
-  /// These leave a thread 64 registers for floats and 128 for doubles, which few functions outgrow.
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Occupancy<row_team_size, 32 / sizeof(T)>>;
+  /// A list gets 64 registers a thread for floats and 128 for doubles, which few functions outgrow.
+  /// For a single function the compiler knows best.
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace,
+                         Occupancy<row_team_size, sizeof...(Functions) == 1 ? 0 : 32 / sizeof(T)>>;
 
 public:
   static RowTiling tiling(const RowBatch<T>& batch) {
@@ -115,7 +118,13 @@ public:
     // Tiles grow, and a team takes several, only while there are enough teams to fill a GPU.
     constexpr Index enough_teams = 4096;
 
-    const int fitting = team_bytes / all_row_bytes[batch.function];
+    int row_bytes = all_row_bytes[batch.function];
+    for (const Operand<T>& input : std::span(batch.operands, batch.inputs)) {
+      if (input.given() && input.is_broadcast()) {
+        row_bytes -= staged_pitch<T>(input.field_width) * sizeof(T);
+      }
+    }
+    const int fitting = team_bytes / row_bytes;
     if (fitting < row_team_size) {
       return {static_cast<int>(std::bit_floor<unsigned>(fitting)), 1};
     }
@@ -187,7 +196,10 @@ private:
       if (array.given() || i >= batch.inputs) {
         Stage<T>& stage = i < batch.inputs ? inputs_[i] : outputs_[i - batch.inputs];
         stage = {array, staged_values_, tiling.rows};
-        staged_values_ += stage.pitch * tiling.rows;
+        // A broadcast input has one row, but the next stage must start on a chunk.
+        const bool has_one_row = i < batch.inputs && array.is_broadcast();
+        staged_values_ +=
+            stage.pitch * (has_one_row ? int{sizeof(Chunk) / sizeof(T)} : tiling.rows);
         widest_sum = std::max(widest_sum, array.partial_sums != nullptr ? array.width() : 0);
       }
     }
@@ -196,7 +208,8 @@ private:
 
   template <std::size_t... I>
   TORSOR_FUNCTION void map(const Tile<T>& tile, std::index_sequence<I...> /*functions*/) const {
-    (void)((function_ == I && (MapStaged<T, Functions>{inputs_, outputs_, tile}.run(), true)) ||
+    (void)(((sizeof...(I) == 1 || function_ == I) &&
+            (MapStaged<T, Functions>{inputs_, outputs_, tile}.run(), true)) ||
            ...);
   }
 
@@ -208,5 +221,9 @@ private:
   int staged_values_ = 0;
   int scratch_bytes_;
 };
+
+/// A back end with a quicker way specialises this.
+template <class ExecutionSpace, class T, class... Functions>
+struct TeamsFor : RowTeams<ExecutionSpace, T, Functions...> {};
 
 } // namespace torsor::detail

@@ -50,7 +50,19 @@ struct MergeRuns {
   SortItem* to;
   Index count, run; ///< the length of a run is a power of two
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
+  /// A thread takes one item of each run. Those go to nearby places, so the halves of a cache line
+  /// are written together, and each run is read from memory once.
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index left = thread + (thread & -run);
+    TORSOR_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      if (left + side * run < count) {
+        place(left + side * run);
+      }
+    }
+  }
+
+  TORSOR_FUNCTION void place(Index i) const {
     const SortItem item = from[i];
     const bool is_left = (i & run) == 0;
     const Index other = Kokkos::min((i ^ run) & -run, count);
@@ -69,8 +81,15 @@ void merge_sort(const ExecutionSpace& exec, SortItem* items, Index count) {
   auto [from, to] = merge_buffers(items, spare.data(), divide_up(count, tile));
   SortTiles<ExecutionSpace>{items, from, count}.run(exec);
   for (Index run = tile; run < count; run *= 2, std::swap(from, to)) {
-    for_each_index("torsor::core::merge", exec, count, MergeRuns{from, to, count, run});
+    const Index in_left_runs = count / (2 * run) * run + std::min(count % (2 * run), run);
+    for_each_index("torsor::core::merge", exec, in_left_runs, MergeRuns{from, to, count, run});
   }
+}
+
+/// A back end with a quicker way overloads this.
+template <class ExecutionSpace>
+void sort_on_device(const ExecutionSpace& exec, SortItem* items, Index count) {
+  merge_sort(exec, items, count);
 }
 
 } // namespace torsor::detail

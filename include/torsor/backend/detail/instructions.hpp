@@ -1,12 +1,12 @@
 #pragma once
 
 #include <torsor/backend/detail/macros.hpp>
-#include <torsor/core/config.hpp>
 
 #include <Kokkos_MathematicalFunctions.hpp>
 
 /// Overloads of the operations in math/detail/scalar.hpp, where a GPU has an instruction that its
-/// compiler may not choose for the general form.
+/// compiler may not choose for the general form. They belong to the formulas, in a user's kernel as
+/// in ours, so TORSOR_PORTABLE_KERNELS leaves them on.
 namespace torsor::detail {
 
 #ifdef TORSOR_DEVICE_PASS
@@ -21,7 +21,7 @@ TORSOR_FUNCTION float greater(float a, float b) {
 
 #endif
 
-#if defined(__CUDA_ARCH__) && !TORSOR_PORTABLE_KERNELS
+#ifdef __CUDA_ARCH__
 
 /// This comes free with the preceding operation.
 TORSOR_FUNCTION float saturate(float x) {

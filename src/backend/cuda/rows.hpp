@@ -1,10 +1,11 @@
 #pragma once
 
-#include "backend/portable/copy.hpp"
-#include "backend/spaces.hpp"
+#include "backend/portable/row_teams.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA) && !TORSOR_PORTABLE_KERNELS
 #include <cuda_pipeline_primitives.h>
+
+#include <array>
 
 namespace torsor::detail {
 
@@ -32,6 +33,17 @@ struct ScratchCopy<Kokkos::Cuda> {
 
   TORSOR_FUNCTION static void assume_scratch([[maybe_unused]] const void* address) {
     KOKKOS_IF_ON_DEVICE((__builtin_assume(__isShared(address));))
+  }
+};
+
+/// In double, functions need from 32 to 128 registers. In one kernel the light ones would be held
+/// to the few threads of the heaviest, and lose up to a third of their speed. So each has its own.
+template <class... Functions>
+struct TeamsFor<Kokkos::Cuda, double, Functions...> : RowTeams<Kokkos::Cuda, double, Functions...> {
+  static void run(const char* label, const Kokkos::Cuda& exec, const RowBatch<double>& batch,
+                  RowTiling tiling) {
+    constexpr std::array runs{&RowTeams<Kokkos::Cuda, double, Functions>::run...};
+    runs[batch.function](label, exec, batch, tiling);
   }
 };
 
