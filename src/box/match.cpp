@@ -88,7 +88,7 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
   segments.require_as_many_as(call, label_segments);
 
   const Preparation<ExecutionSpace, T> prepared(exec, detections, labels,
-                                                {.birds_eye = options.birds_eye});
+                                                {Ratio::over_union, options.birds_eye});
   prepared.count_invalid(exec, options.invalid_count);
   const auto pairs = PairSearch<ExecutionSpace, T>::all(
       exec, call, prepared.boxes(), segments.table(), label_segments.table(),

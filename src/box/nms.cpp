@@ -211,7 +211,8 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
   require_threshold(call, "the threshold", threshold);
   const Segments segments(exec, call, "boxes", boxes.offsets, count);
 
-  const Preparation<ExecutionSpace, T> prepared(exec, rows, {}, {.birds_eye = options.birds_eye});
+  const Preparation<ExecutionSpace, T> prepared(exec, rows, {},
+                                                {Ratio::over_union, options.birds_eye});
   prepared.count_invalid(exec, options.invalid_count);
   const auto ranked = ranking(exec, segments.table(), scores);
   const Temporary<Index, ExecutionSpace> places(exec, count);

@@ -112,7 +112,7 @@ struct PreparedBoxes {
   KOKKOS_FUNCTION void operator()(Index box) const {
     const BoxRows<const T>& rows = box < a.count() ? a : b;
     const Index row = box < a.count() ? box : box - a.count();
-    const Solid prepared = rows.solid(row, {.birds_eye = measure.birds_eye});
+    const Solid prepared = rows.solid(row, {false, measure.birds_eye});
     solids.store(box, prepared);
     kinds[box] = prepared.kind;
 

@@ -135,7 +135,7 @@ Tensor convert(const Tensor& boxes, BoxForm form) {
 
 std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye) {
   const detail::Region region("torsor::box::validate");
-  return detail::invalid_boxes(boxes, {.birds_eye = birds_eye});
+  return detail::invalid_boxes(boxes, {false, birds_eye});
 }
 
 Overlap<Tensor> overlap_ragged(const BoxList& a, const BoxList& b, Measure measure) {

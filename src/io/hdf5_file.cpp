@@ -52,7 +52,6 @@ Hdf5File::Hdf5File(fs::path path, std::shared_ptr<Trail> trail)
     : path_(std::move(path)), trail_(std::move(trail)), file_access_(file_access_for(path_)),
       link_access_(H5Pcreate(H5P_DATASET_ACCESS)) {
   trail_->enter(path_);
-  H5Pset_elink_fapl(link_access_.get(), file_access_.get());
   // HDF5 would end a series of numbered sources at the first that is missing.
   constexpr hsize_t longest_gap = 64;
   H5Pset_virtual_printf_gap(link_access_.get(), longest_gap);

@@ -20,6 +20,7 @@ namespace detail {
 enum class Pairing : std::uint8_t { all_pairs, row_by_row };
 
 /// What a use asks of a box, beyond its being valid.
+/// nvcc 12.1 mistranslates a designated initialiser that skips the first member.
 struct BoxNeeds {
   bool parallelepiped = false;
   BirdsEye birds_eye = BirdsEye::off;
@@ -94,7 +95,7 @@ std::vector<InvalidBox> validate(const Exec& exec, const Boxes& boxes,
                                  BirdsEye birds_eye = BirdsEye::off) {
   using T = detail::RealOf<Boxes>;
   return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes),
-                                                 {.birds_eye = birds_eye});
+                                                 {false, birds_eye});
 }
 
 /// Writes the boxes in the form that the shape of `to` asks for, by the rules in convert.hpp.
