@@ -55,7 +55,8 @@ private:
       fail(call, ": the offsets of ", argument, " must run from 0 to ", rows, ", but run from ",
            offsets.front(), " to ", offsets.back());
     }
-    if (const auto fall = std::ranges::is_sorted_until(offsets); fall != offsets.end()) {
+    if (const auto fall = std::is_sorted_until(offsets.begin(), offsets.end());
+        fall != offsets.end()) {
       fail(call, ": the offsets of ", argument, " must not fall, but number ",
            fall - offsets.begin(), " is ", *fall, " after ", fall[-1]);
     }
