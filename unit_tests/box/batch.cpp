@@ -10,8 +10,8 @@ TORSOR_SUITE(BoxBatch);
 
 TYPED_TEST(BoxBatch, AllPairsEqualPairedInEveryBitAtAnySize) {
   TORSOR_SETTING;
-  for (const auto& [n, m] :
-       {std::pair{1, 1}, {1, 700}, {700, 1}, {9, 7}, {3, 17}, {131, 129}, {20, 600}}) {
+  for (const auto& [n, m] : std::vector<std::pair<int, int>>{
+           {1, 1}, {1, 700}, {700, 1}, {9, 7}, {3, 17}, {131, 129}, {20, 600}}) {
     const Table a = mixed_scene(n, 1);
     const Table b = mixed_scene(m, 2);
     Table each_a;

@@ -15,7 +15,7 @@ Overlaps from_above(const Table& a, const Table& b, BirdsEye view = BirdsEye::z_
   const auto area = poisoned<Space, T>(a.rows(), 1);
   const auto iou = poisoned<Space, T>(a.rows(), 1);
   box::overlap_paired(Space(), upload<Space, T>(a), upload<Space, T>(b), column(area), column(iou),
-                      {.birds_eye = view});
+                      {Ratio::over_union, view});
   return {download(area), download(iou)};
 }
 

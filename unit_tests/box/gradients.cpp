@@ -190,11 +190,12 @@ TYPED_TEST(BoxGradients, ASlabsWidthDoesNotMakeANearFaceCoincide) {
     const Vec3<double> up =
         rotate(Quaternion<double>::from_values(normalize(q.values())), {0, 0, 1});
     // The cube's bottom is just inside the slab, and its top is outside or just inside too.
-    for (const auto& [thickness, by_height] : {std::pair{0.5, -1.0}, {1 + 2e-6, 0.0}}) {
+    for (const auto& [thickness, by_height] : {std::pair{0.5, -1.0}, std::pair{1 + 2e-6, 0.0}}) {
       const double height = by_height == 0 ? 0 : 0.75 - 1e-6;
       Table cubes;
       Table slabs;
-      for (const Vec2<double>& sides : {Vec2<double>{9, 9}, {1e9, 1e9}, {1e15, 1e15}, {9, 1e15}}) {
+      for (const Vec2<double>& sides :
+           std::vector<Vec2<double>>{{9, 9}, {1e9, 1e9}, {1e15, 1e15}, {9, 1e15}}) {
         cubes.append(RandomBoxes::values({height * up, {1, 1, 1}, q}));
         slabs.append(RandomBoxes::values({{}, {sides[0], sides[1], thickness}, q}));
       }

@@ -96,10 +96,11 @@ TYPED_TEST(BoxSearch, SparsePairsEqualTheDenseOnesInEveryBit) {
     const Overlaps within = all_overlaps<Space, T>(a, a);
     for (const double least : {0.0, 0.0625}) {
       EXPECT_EQ(listed(box::overlap_sparse(Space(), upload<Space, T>(a), upload<Space, T>(b),
-                                           {.min_iou = least})),
+                                           box::SparseOptions{.min_iou = least})),
                 chosen_from(between, [&](int, int, double iou) { return iou > least; }));
       EXPECT_EQ(
-          listed(box::overlap_within(Space(), upload<Space, T>(a), {.min_iou = least})),
+          listed(box::overlap_within(Space(), upload<Space, T>(a),
+                                     box::SparseOptions{.min_iou = least})),
           chosen_from(within, [&](int i, int j, double iou) { return i < j && iou > least; }));
     }
   }
@@ -115,7 +116,8 @@ TYPED_TEST(BoxSearch, AResultTooLargeIsRefusedWithItsSize) {
   const Found best = chosen_from(all_overlaps<Space, T>(crowd, crowd),
                                  [](int i, int j, double iou) { return i < j && iou > 0.625; });
   const auto within = [&](Index most) {
-    return box::overlap_within(Space(), boxes, {.min_iou = 0.625, .max_pairs = most});
+    return box::overlap_within(Space(), boxes,
+                               box::SparseOptions{.min_iou = 0.625, .max_pairs = most});
   };
   EXPECT_EQ(listed(within(std::ssize(best))), best); // in several turns
   EXPECT_THAT(error_of([&] { within(std::ssize(best) - 1); }),
@@ -125,13 +127,14 @@ TYPED_TEST(BoxSearch, AResultTooLargeIsRefusedWithItsSize) {
   const Kokkos::View<T**, Kokkos::LayoutStride, Space> copies(
       boxes.data(), Kokkos::LayoutStride(million, 0, 10, 1));
   try {
-    box::overlap_sparse(Space(), copies, copies, {.max_pairs = million});
+    box::overlap_sparse(Space(), copies, copies, box::SparseOptions{.max_pairs = million});
     ADD_FAILURE();
   } catch (const box::TooManyPairs& error) {
     EXPECT_NEAR(static_cast<double>(error.pairs()), 1e12, 5e11);
   }
-  EXPECT_THAT(error_of([&] { box::overlap_within(Space(), boxes, {.min_iou = -1}); }),
-              HasSubstr("min_iou must lie in [0, 1], but is -1"));
+  EXPECT_THAT(
+      error_of([&] { box::overlap_within(Space(), boxes, box::SparseOptions{.min_iou = -1}); }),
+      HasSubstr("min_iou must lie in [0, 1], but is -1"));
 }
 
 TYPED_TEST(BoxSearch, SegmentsDoNotSeeEachOther) {
@@ -204,7 +207,8 @@ TYPED_TEST(BoxSearch, OtherMeasuresFollowFromTheOverlap) {
                                                : exact.volume / (own[3] * own[4] * own[5]),
                     tolerance);
       }
-      EXPECT_EQ(listed(box::overlap_sparse(Space(), first, second, {.measure = {ratio, view}})),
+      EXPECT_EQ(listed(box::overlap_sparse(Space(), first, second,
+                                           box::SparseOptions{.measure = {ratio, view}})),
                 chosen_from(dense, [](int, int, double value) { return value > 0; }));
     }
   }
@@ -334,7 +338,7 @@ TYPED_TEST(BoxSearch, MatchingIsTheGreedyResult) {
         }
       }
       if (!choices.empty()) {
-        const int j = std::get<2>(std::ranges::min(choices));
+        const int j = std::get<2>(*std::min_element(choices.begin(), choices.end()));
         taken[j] = true;
         expected(k, i) = static_cast<double>(ignored[j] != 0 ? box::set_aside : j);
       }
@@ -358,8 +362,9 @@ TYPED_TEST(BoxSearch, MatchingIsTheGreedyResult) {
   EXPECT_EQ(results[1].labels + results[3].labels, std::ranges::count(ignored, 0));
   EXPECT_EQ(results[1].set_aside + results[3].set_aside,
             std::ranges::count(expected.row(1), box::set_aside));
+  const std::vector<double> taken = expected.row(0);
   EXPECT_EQ(results[0].matches + results[2].matches,
-            std::ranges::count_if(expected.row(0), [](double j) { return j >= 0; }));
+            std::count_if(taken.begin(), taken.end(), [](double j) { return j >= 0; }));
   EXPECT_THAT(error_of([&] { box::evaluate(Space(), box::Truth{truth.boxes}, detections, {0.5}); }),
               HasSubstr("both have classes, or neither"));
 }

@@ -121,7 +121,7 @@ TYPED_TEST(LieMatrices, ARowsBitsDoNotDependOnHowStretchedItsNeighboursAre) {
   StretchedPoses poses;
   Table matrices;
   for (const Vec3<double>& shape : stretches(1e5)) {
-    for (const Vec3<double>& each : {shape, {1, 1, 1}, {1, 1, -1}}) {
+    for (const Vec3<double>& each : std::vector<Vec3<double>>{shape, {1, 1, 1}, {1, 1, -1}}) {
       matrices.append(poses.next(each));
     }
   }

@@ -101,7 +101,7 @@ TEST(MathQuaternion, MatricesComposeAndConvertBack) {
   EXPECT_LT(norm(rotation_matrix(quarter_turn) * Vec3<double>{1, 0, 0} - Vec3<double>{0, 1, 0}),
             1e-15);
   for (const Vec4<double>& values :
-       {Vec4<double>{1, 2, 3, 4}, {1, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}) {
+       std::vector<Vec4<double>>{{1, 2, 3, 4}, {1, -1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}) {
     const Q q = Q::from_values(normalize(values));
     const Q product = rotation_quaternion(rotation_matrix(q) * rotation_matrix(quarter_turn));
     EXPECT_NEAR(std::abs(dot(product.values(), (q * quarter_turn).values())), 1, 1e-15);

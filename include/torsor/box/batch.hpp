@@ -20,7 +20,6 @@ namespace detail {
 enum class Pairing : std::uint8_t { all_pairs, row_by_row };
 
 /// What a use asks of a box, beyond its being valid.
-/// nvcc 12.1 mistranslates a designated initialiser that skips the first member.
 struct BoxNeeds {
   bool parallelepiped = false;
   BirdsEye birds_eye = BirdsEye::off;

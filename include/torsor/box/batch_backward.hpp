@@ -83,7 +83,7 @@ template <class Exec, class Boxes>
 std::vector<InvalidBox> validate_backward(const Exec& exec, const Boxes& boxes) {
   using T = detail::RealOf<Boxes>;
   return detail::BoxProperties<Exec, T>::invalid(exec, detail::lower<const T, Exec>(boxes),
-                                                 {.parallelepiped = true});
+                                                 {true, BirdsEye::off});
 }
 
 } // namespace box
