@@ -239,7 +239,7 @@ TEST_P(Elementwise, MisuseIsNamedAndChangesNothing) {
   EXPECT_THAT(error_of([&] { (a > 1) - (a > 2); }), HasSubstr("does not take bool"));
   if (!device.is_cpu()) {
     EXPECT_THAT(error_of([&] { a += a.to(Device::cpu()); }),
-                testing::ContainsRegex("(cuda|hip|sycl):0 and cpu"));
+                testing::ContainsRegex("(cuda|hip|sycl):[0-9]+ and cpu"));
   }
   EXPECT_EQ(values_of(a), (Values{1, 2, 3}));
 }
