@@ -30,6 +30,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
   list(APPEND torsor_flags --param=sra-max-scalarization-size-Ospeed=8192)
+  if(TORSOR_PORTABLE_KERNELS)
+    # GCC copies a formula into the branches for each layout, and fuses different products in each.
+    list(APPEND torsor_flags -ffp-contract=off)
+  endif()
 endif()
 
 # The kernels round by adding and subtracting a constant, and mark bad rows with NaN, and fast math

@@ -74,6 +74,7 @@ ExecutionSpace Executor::instance() const {
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_EXECUTOR)
 
 void Executor::fence() const {
+  const detail::Region region("torsor::tensor::fence");
   detail::visit_space(*this, [](const auto& exec) { exec.fence("torsor::tensor::fence"); });
 }
 

@@ -55,6 +55,7 @@ private:
       fail(call, ": the offsets of ", argument, " must run from 0 to ", rows, ", but run from ",
            offsets.front(), " to ", offsets.back());
     }
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.1 cannot resolve that
     if (const auto fall = std::is_sorted_until(offsets.begin(), offsets.end());
         fall != offsets.end()) {
       fail(call, ": the offsets of ", argument, " must not fall, but number ",

@@ -338,6 +338,7 @@ TYPED_TEST(BoxSearch, MatchingIsTheGreedyResult) {
         }
       }
       if (!choices.empty()) {
+        // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.1 cannot resolve that
         const int j = std::get<2>(*std::min_element(choices.begin(), choices.end()));
         taken[j] = true;
         expected(k, i) = static_cast<double>(ignored[j] != 0 ? box::set_aside : j);

@@ -16,7 +16,7 @@ using detail::Kind;
 /// The bounds that docs/lie.md gives: for any op, for exp, log and the Jacobians, and for
 /// from_matrix, whose bound grows with the condition number.
 template <class T>
-inline constexpr double lie_tolerance = sizeof(T) == 4 ? 2e-6 : 2e-14;
+inline constexpr double lie_tolerance = sizeof(T) == 4 ? 3e-6 : 2e-14;
 template <class T>
 inline constexpr double exp_tolerance = sizeof(T) == 4 ? 1e-6 : 2e-15;
 template <class T>

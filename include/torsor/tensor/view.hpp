@@ -19,11 +19,11 @@ Device device_of() {
 }
 
 /// Memory that both the host and the GPU can reach, such as Kokkos::SharedSpace.
-template <class MemorySpace>
+template <class MemorySpace, class Gpu = Kokkos::DefaultExecutionSpace,
+          class Host = Kokkos::DefaultHostExecutionSpace>
 inline constexpr bool is_shared =
-    !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace> &&
-    Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, MemorySpace>::accessible &&
-    Kokkos::SpaceAccessibility<Kokkos::DefaultHostExecutionSpace, MemorySpace>::accessible;
+    !std::is_same_v<Gpu, Host> && Kokkos::SpaceAccessibility<Gpu, MemorySpace>::accessible &&
+    Kokkos::SpaceAccessibility<Host, MemorySpace>::accessible;
 
 } // namespace detail
 

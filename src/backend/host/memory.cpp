@@ -22,7 +22,7 @@ std::optional<Index> control_group_limit(const std::string& root) {
     }
     const char* const file = controllers.empty() ? "memory.max" : "memory.limit_in_bytes";
     // A container sees its own group at the top, whatever its name, so the top is read too.
-    std::filesystem::path folder = root + "/sys/fs/cgroup/" + controllers;
+    std::filesystem::path folder = std::filesystem::path(root + "/sys/fs/cgroup") / controllers;
     for (const std::filesystem::path& step : std::filesystem::path('.' + group)) {
       folder /= step;
       if (Index limit = 0; std::ifstream(folder / file) >> limit) { // "max" is no number

@@ -57,8 +57,9 @@ void for_each_pack_loop(const Loop& loop, int pack,
                  [](Index extent) { return Divisor(extent); });
   for (int i = 0; i < loop.operand_count; ++i) {
     const Loop::Operand& operand = loop.operands[i];
-    const bool aligned =
-        reinterpret_cast<std::uintptr_t>(operand.data) % (pack * operand.size) == 0;
+    const bool aligned = reinterpret_cast<std::uintptr_t>(operand.data) %
+                             (static_cast<std::size_t>(pack) * operand.size) ==
+                         0;
     narrow.operands[i] = {operand.data,
                           operand.bits,
                           operand.data != nullptr && aligned && loop.is_dense(operand),
@@ -70,7 +71,7 @@ void for_each_pack_loop(const Loop& loop, int pack,
   if (const int axis = loop.transposed_axis(); axis > 0) {
     narrow.row_length = element_count(std::span(loop.extents, axis));
     narrow.rows = loop.count / narrow.row_length;
-    narrow.tiles_across = Divisor(divide_up(narrow.row_length, pack * PackLoop::tile_packs));
+    narrow.tiles_across = Divisor(divide_up(narrow.row_length, Index{pack} * PackLoop::tile_packs));
     threads = divide_up(narrow.rows, PackLoop::tile_rows) * narrow.tiles_across.value *
               PackLoop::tile_rows * PackLoop::tile_packs;
   }

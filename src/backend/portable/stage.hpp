@@ -44,7 +44,7 @@ struct Stage {
     const int width = std::max(operand.field_width, static_cast<int>(operand.width()));
     const int row_chunks = width * sizeof(T) / sizeof(Chunk);
     pitch = staged_pitch<T>(width);
-    chunks_ = tile_rows * width * sizeof(T) / sizeof(Chunk);
+    chunks_ = tile_rows * width / int{sizeof(Chunk) / sizeof(T)};
     rows_per_chunk_ = pitch == width ? 0 : (1 << fraction_bits) / row_chunks + 1;
   }
 
@@ -64,7 +64,7 @@ struct Stage {
 
   TORSOR_FUNCTION void drain(const Tile<T>& tile) const {
     if (array.packed && tile.full) {
-      Chunk* const to = reinterpret_cast<Chunk*>(&array(tile.top));
+      auto* const to = reinterpret_cast<Chunk*>(&array(tile.top));
       TORSOR_KEEP_ROLLED
       for (int i = tile.thread; i < chunks_; i += tile.threads) {
         to[i] = chunk(tile, i);
@@ -83,8 +83,8 @@ struct Stage {
     TORSOR_KEEP_ROLLED
     for (int i = tile.thread; i < width * adders; i += tile.threads) {
       const int k = i / adders;
-      const T* const column =
-          tile.scratch + offset + k / columns * array.field_columns + k % columns;
+      const int place = offset + k / columns * array.field_columns + k % columns;
+      const T* const column = tile.scratch + place;
       double total = 0;
       for (int row = i % adders; row < tile.count; row += adders) {
         total += column[row * pitch];

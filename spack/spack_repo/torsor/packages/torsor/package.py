@@ -119,7 +119,9 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
         """Otherwise CMake takes the first BLAS that it finds on the machine."""
         return [
             self.define("BLAS_LIBRARIES", self.spec["blas"].libs.joined(";")),
-            self.define("LAPACK_LIBRARIES", (self.spec["lapack"].libs + self.spec["blas"].libs).joined(";")),
+            self.define(
+                "LAPACK_LIBRARIES", (self.spec["lapack"].libs + self.spec["blas"].libs).joined(";")
+            ),
         ]
 
     def cmake_args(self) -> list[str]:
