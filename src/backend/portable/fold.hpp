@@ -70,7 +70,7 @@ void share_folds(const ExecutionSpace& exec, int input_size, Pass& pass) {
   // The host's are fixed, so that its results do not depend on its threads.
   constexpr bool fixed = is_host<ExecutionSpace>;
   static const Index most_lanes =
-      fixed ? 8 : std::min(BlockPolicy<ExecutionSpace>::vector_length_max(), 64);
+      fixed ? 8 : std::min(Runtime<ExecutionSpace>::reducible_lanes(), 64);
   const Index threads = fixed ? 4096 : exec.concurrency();
 
   const Index loads = pass.stride == 1 ? pass.length / pack_size(input_size) : pass.length;

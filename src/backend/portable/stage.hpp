@@ -83,11 +83,10 @@ struct Stage {
     TORSOR_KEEP_ROLLED
     for (int i = tile.thread; i < width * adders; i += tile.threads) {
       const int k = i / adders;
-      const int place = offset + k / columns * array.field_columns + k % columns;
-      const T* const column = tile.scratch + place;
+      const int column = offset + k / columns * array.field_columns + k % columns;
       double total = 0;
       for (int row = i % adders; row < tile.count; row += adders) {
-        total += column[row * pitch];
+        total += tile.scratch[column + row * pitch];
       }
       shares[i] = total;
     }
