@@ -19,11 +19,14 @@ Device device_of() {
 }
 
 /// Memory that both the host and the GPU can reach, such as Kokkos::SharedSpace.
-template <class MemorySpace, class Gpu = Kokkos::DefaultExecutionSpace,
-          class Host = Kokkos::DefaultHostExecutionSpace>
-inline constexpr bool is_shared =
-    !std::is_same_v<Gpu, Host> && Kokkos::SpaceAccessibility<Gpu, MemorySpace>::accessible &&
-    Kokkos::SpaceAccessibility<Host, MemorySpace>::accessible;
+template <class MemorySpace>
+constexpr bool is_shared() {
+  using Gpu = Kokkos::DefaultExecutionSpace;
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const bool on_gpu =
+      !std::is_same_v<Gpu, Host> && Kokkos::SpaceAccessibility<Gpu, MemorySpace>::accessible;
+  return on_gpu && Kokkos::SpaceAccessibility<Host, MemorySpace>::accessible;
+}
 
 } // namespace detail
 
@@ -36,7 +39,7 @@ template <class View>
 Tensor from_view(const View& view,
                  const Executor& where = detail::device_of<typename View::memory_space>()) {
   const Device device = detail::device_of<typename View::memory_space>();
-  if constexpr (detail::is_shared<typename View::memory_space>) {
+  if constexpr (detail::is_shared<typename View::memory_space>()) {
     where.wait_for(Device::gpu());
   } else if (device != where.device()) {
     detail::fail("from_view: the View is on ", device, ", but the executor on ", where.device());
