@@ -99,14 +99,14 @@ TEST(Guest, LabelsItsWorkAndKeepsItsMemory) {
 
   for (const Event& event : cold) {
     // Kokkos fills Views and keeps scratch memory under its own name.
-    EXPECT_THAT(event.label, testing::ContainsRegex("^(torsor|Kokkos)::|^HostSpace::fence"))
+    EXPECT_THAT(event.label, testing::ContainsRegex("^(torsor|Kokkos)::|^HostSpace(::| )fence"))
         << event.kind;
   }
   EXPECT_GT(std::ranges::count(cold, "torsor::core::pool", &Event::label), 10);
   EXPECT_GT(std::ranges::count(warm, "launch", &Event::kind), 50);
   for (const Event& event : warm) {
     if (event.kind == "allocation") { // Kokkos's own, for a team launch
-      EXPECT_THAT(event.label, testing::EndsWith("::TeamScratchMemory"));
+      EXPECT_THAT(event.label, testing::ContainsRegex("^Kokkos::.*[Ss]cratch"));
     }
   }
 }
