@@ -28,6 +28,10 @@ struct Pass {
   bool descending = false; ///< argmin
 };
 
+/// Whether this is the first pass of an argmin or argmax, whose accumulator is a rank and an index.
+template <class Lift>
+inline constexpr bool ranks_elements = requires { Lift::gives_ranks; };
+
 /// A fold as fold_kernel() compiled it.
 struct FoldKernel {
   int input_size;

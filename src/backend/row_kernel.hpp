@@ -3,6 +3,7 @@
 #include "backend/cuda/rows.hpp"
 #include "backend/host/row_tiles.hpp"
 #include "backend/portable/row_teams.hpp"
+#include "backend/sycl/rows.hpp"
 
 namespace torsor::detail {
 

@@ -5,8 +5,6 @@
 #if defined(KOKKOS_ENABLE_CUDA) && !TORSOR_PORTABLE_KERNELS
 #include <cuda_pipeline_primitives.h>
 
-#include <array>
-
 namespace torsor::detail {
 
 /// From compute capability 8 on, these copies pass by the registers, so a thread has all of its
@@ -39,13 +37,8 @@ struct ScratchCopy<Kokkos::Cuda> {
 /// In double, functions need from 32 to 128 registers. In one kernel the light ones would be held
 /// to the few threads of the heaviest, and lose up to a third of their speed. So each has its own.
 template <class... Functions>
-struct TeamsFor<Kokkos::Cuda, double, Functions...> : RowTeams<Kokkos::Cuda, double, Functions...> {
-  static void run(const char* label, const Kokkos::Cuda& exec, const RowBatch<double>& batch,
-                  RowTiling tiling) {
-    constexpr std::array runs{&RowTeams<Kokkos::Cuda, double, Functions>::run...};
-    runs[batch.function](label, exec, batch, tiling);
-  }
-};
+struct TeamsFor<Kokkos::Cuda, double, Functions...>
+    : SeparateRowTeams<Kokkos::Cuda, double, Functions...> {};
 
 } // namespace torsor::detail
 #endif

@@ -35,7 +35,7 @@ public:
         reinterpret_cast<const T*>(pass.input) + input_offset + first * pass.stride;
     Accumulator sums[task_columns];
     if (!folds_one_at_a_time(pass)) {
-      if constexpr (ranks_elements) {
+      if constexpr (ranks_elements<Lift>) {
         find_winners(sums, start, columns, first, count, pass);
       } else {
         fold_across(sums, start, columns, first, count, pass);
@@ -56,9 +56,6 @@ private:
   /// One core reads four distant streams faster than one.
   static constexpr int streams = 4;
   static constexpr Index line = std::max<Index>(64 / sizeof(T), 1);
-
-  /// Whether this is the first pass of an argmin or argmax.
-  static constexpr bool ranks_elements = requires { Lift::gives_ranks; };
 
   TORSOR_FUNCTION static Accumulator lifted(const T& x, Index index, const Pass& pass) {
     return Lift::template lift<Accumulator>(x, index, pass);
@@ -114,7 +111,7 @@ private:
 
   /// Keeps several partial results side by side, so that the loop runs in vector registers.
   static Accumulator fold_along(const T* start, Index first, Index count, const Pass& pass) {
-    if constexpr (ranks_elements) {
+    if constexpr (ranks_elements<Lift>) {
       if (pass.stride == 1) {
         return find_winner(start, first, count, pass);
       }

@@ -70,7 +70,7 @@ void share_folds(const ExecutionSpace& exec, int input_size, Pass& pass) {
   // The host's are fixed, so that its results do not depend on its threads.
   constexpr bool fixed = is_host<ExecutionSpace>;
   static const Index most_lanes =
-      fixed ? 8 : std::min(Runtime<ExecutionSpace>::reducible_lanes(), 64);
+      fixed ? 8 : std::min(Kokkos::TeamPolicy<ExecutionSpace>::vector_length_max(), 64);
   const Index threads = fixed ? 4096 : exec.concurrency();
 
   const Index loads = pass.stride == 1 ? pass.length / pack_size(input_size) : pass.length;
@@ -197,15 +197,33 @@ struct SharedFolds {
         loaded[i] = *item;
       }
     }
-    TORSOR_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (exists(first + i * step)) {
-        TORSOR_UNROLL
-        for (int k = 0; k < width; ++k) {
-          sum = Fold::merge(sum, Lift::template lift<Accumulator>(
-                                     loaded[i].values[k], (first + i * step) * width + k, pass));
+    const auto index_of = [&](int i, int k)
+                              TORSOR_INLINE { return (first + i * step) * width + k; };
+    const auto for_each_lifted = [&](const auto& use) TORSOR_INLINE {
+      TORSOR_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (exists(first + i * step)) {
+          TORSOR_UNROLL
+          for (int k = 0; k < width; ++k) {
+            use(Lift::template lift<Accumulator>(loaded[i].values[k], index_of(i, k), pass),
+                i * width + k);
+          }
         }
       }
+    };
+    if constexpr (ranks_elements<Lift>) {
+      // These come in the order of their indices, so ties settle themselves. Carrying and comparing
+      // a 64-bit index for each would keep a GPU as busy as the loads do.
+      decltype(sum.rank) best = 0;
+      int best_place = 0;
+      for_each_lifted([&](const Accumulator& next, int place) TORSOR_INLINE {
+        best_place = next.rank > best ? place : best_place;
+        best = next.rank > best ? next.rank : best;
+      });
+      sum = Fold::merge(sum, {best, index_of(best_place / width, best_place % width)});
+    } else {
+      for_each_lifted([&](const Accumulator& next, int /*place*/)
+                          TORSOR_INLINE { sum = Fold::merge(sum, next); });
     }
   }
 };

@@ -5,6 +5,7 @@
 
 #include <torsor/math/vector.hpp>
 
+#include <array>
 #include <numeric>
 
 namespace torsor::detail {
@@ -220,6 +221,16 @@ private:
   RowTiling tiling_;
   int staged_values_ = 0;
   int scratch_bytes_;
+};
+
+/// The same with one kernel for each function.
+template <class ExecutionSpace, class T, class... Functions>
+struct SeparateRowTeams : RowTeams<ExecutionSpace, T, Functions...> {
+  static void run(const char* label, const ExecutionSpace& exec, const RowBatch<T>& batch,
+                  RowTiling tiling) {
+    constexpr std::array runs{&RowTeams<ExecutionSpace, T, Functions>::run...};
+    runs[batch.function](label, exec, batch, tiling);
+  }
 };
 
 /// A back end with a quicker way specialises this.

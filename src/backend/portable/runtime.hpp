@@ -16,9 +16,6 @@ struct PortableRuntime {
   static int device_index(const ExecutionSpace& /*exec*/) { return Kokkos::device_id(); }
   static std::string device_name(const ExecutionSpace& /*exec*/) { return ExecutionSpace::name(); }
 
-  /// How many vector lanes of a thread Kokkos can reduce over.
-  static int reducible_lanes() { return Kokkos::TeamPolicy<ExecutionSpace>::vector_length_max(); }
-
   /// Calls launch(), and throws if its kernel did not start and Kokkos said nothing.
   template <class Launch>
   static void check_launch(const char* /*label*/, const Launch& launch) {

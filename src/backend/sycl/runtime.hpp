@@ -28,9 +28,6 @@ struct Runtime<Kokkos::SYCL> : PortableRuntime<Kokkos::SYCL> {
     return exec.sycl_queue().get_device().get_info<sycl::info::device::global_mem_size>();
   }
 
-  /// Kokkos 4.7's reduction over vector lanes gives wrong sums on Intel's CPU device.
-  static int reducible_lanes() { return 1; }
-
   static void* queue_of(const Space& exec) { return &exec.sycl_queue(); }
 };
 

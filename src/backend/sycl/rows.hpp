@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backend/portable/row_teams.hpp"
+
+#ifdef KOKKOS_ENABLE_SYCL
+namespace torsor::detail {
+
+/// SYCL's driver compiles a kernel at its first launch. Intel's for CPUs takes many minutes over
+/// one that holds all of a group's functions.
+template <class T, class... Functions>
+struct TeamsFor<Kokkos::SYCL, T, Functions...> : SeparateRowTeams<Kokkos::SYCL, T, Functions...> {};
+
+} // namespace torsor::detail
+#endif
