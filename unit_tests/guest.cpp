@@ -105,8 +105,8 @@ TEST(Guest, LabelsItsWorkAndKeepsItsMemory) {
   EXPECT_GT(std::ranges::count(cold, "torsor::core::pool", &Event::label), 10);
   EXPECT_GT(std::ranges::count(warm, "launch", &Event::kind), 50);
   for (const Event& event : warm) {
-    if (event.kind == "allocation") { // Kokkos's own, for a team launch
-      EXPECT_THAT(event.label, testing::ContainsRegex("^Kokkos::.*[Ss]cratch"));
+    if (event.kind == "allocation") { // Kokkos's own, for a team or for a large functor
+      EXPECT_THAT(event.label, testing::ContainsRegex("^Kokkos::.*([Ss]cratch|USMObjectMem)"));
     }
   }
 }
@@ -119,9 +119,14 @@ TEST(Guest, KeepsToTheCallersInstanceAndDoesNotFenceGlobally) {
   }
   const Workload workload(exec, 20);
   workload.everything();
+  // Kokkos puts the GPU's number in the identifier of a launch, but not in that of a fence.
+  const std::uint32_t of_launches = tools::device_id(exec);
+  const std::uint32_t of_fences =
+      tools::device_id_root<Space>() + tools::identifier_from_devid(of_launches).instance_id;
   for (const Event& event : events_of([&] { workload.everything(); })) {
     if (event.kind == "launch" || event.kind == "fence") {
-      EXPECT_EQ(event.instance, tools::device_id(exec)) << event.kind << ' ' << event.label;
+      EXPECT_EQ(event.instance, event.kind == "fence" ? of_fences : of_launches)
+          << event.kind << ' ' << event.label;
     }
   }
 }

@@ -172,6 +172,16 @@ TEST_P(Reductions, GiveNumPysAnswersWhereOpen3DDoesNot) {
   EXPECT_EQ(of<float>({-1, -0.0F, 0}).argmax().item<Index>(), 1);
 }
 
+TEST_P(Reductions, NameTheFirstOfEqualExtremesInALongRow) {
+  for (const DType dtype : {uint8, int32, float32, float64}) {
+    EXPECT_EQ(Tensor::zeros({5000}, dtype, device).argmax().item<Index>(), 0);
+    for (const Index first : {1, 18, 1027, 4999}) {
+      const Tensor step = (Tensor::arange(0, 5000, 1, int64, device) >= first).to(dtype);
+      EXPECT_EQ(step.argmax().item<Index>(), first);
+    }
+  }
+}
+
 TEST_P(Reductions, GiveTheSameBitsEveryTime) {
   const Tensor x = counting({3'000'001}, float64).sin();
   const auto first = x.sum().item<double>();
