@@ -12,7 +12,7 @@ std::string escaped(std::string_view word, std::string_view prefix) {
   for (std::size_t at = 0; at < units.size();) {
     std::mbstate_t state{};
     const char8_t* next = nullptr;
-    char32_t code = units[at]; // stays if the bytes are not UTF-8
+    auto code = static_cast<char32_t>(units[at]); // stays if the bytes are not UTF-8
     char32_t* decoded = nullptr;
     decoder.in(state, &units[at], units.data() + units.size(), next, &code, &code + 1, decoded);
     const bool is_utf8 = decoded != &code;

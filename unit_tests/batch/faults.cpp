@@ -2,6 +2,7 @@
 #include "io/file.hpp"
 
 #include <csignal>
+#include <sstream>
 #include <thread>
 
 namespace torsor::test {
@@ -76,7 +77,8 @@ TEST_F(JobFaults, KillingAllRanksAgainAndAgainStillFinishes) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     for (const fs::path& process : fs::directory_iterator("/proc")) {
-      if (const pid_t id = std::atoi(process.filename().c_str()); id > 0 && getsid(id) == session) {
+      pid_t id = 0;
+      if (std::istringstream(process.filename()) >> id && getsid(id) == session) {
         kill(id, round % 2 == 0 ? SIGKILL : SIGTERM);
       }
     }

@@ -4,9 +4,9 @@
 
 #include <Kokkos_MathematicalFunctions.hpp>
 
-/// Overloads of the operations in math/detail/scalar.hpp, where a GPU has an instruction that its
-/// compiler may not choose for the general form. They belong to the formulas, in a user's kernel as
-/// in ours, so TORSOR_PORTABLE_KERNELS leaves them on.
+/// Overloads of the operations in math/detail/scalar.hpp, where a GPU has a better way than its
+/// compiler finds for the general form. They belong to the formulas, in a user's kernel as in ours,
+/// so TORSOR_PORTABLE_KERNELS leaves them on.
 namespace torsor::detail {
 
 #ifdef TORSOR_DEVICE_PASS
@@ -50,6 +50,17 @@ TORSOR_FUNCTION void sine_and_cosine(float angle, float& sine, float& cosine) {
 
 TORSOR_FUNCTION void sine_and_cosine(double angle, double& sine, double& cosine) {
   sincos(angle, &sine, &cosine);
+}
+
+#endif
+
+#ifdef __SYCL_DEVICE_ONLY__
+
+/// OpenCL lets a cosine miss 1 by a few units in the last place, and Intel's does, so that exp(0)
+/// would not be the identity. Below this angle the true cosine rounds to 1.
+TORSOR_FUNCTION void sine_and_cosine(double angle, double& sine, double& cosine) {
+  sine = Kokkos::sin(angle);
+  cosine = Kokkos::abs(angle) < 1e-8 ? 1 : Kokkos::cos(angle);
 }
 
 #endif
