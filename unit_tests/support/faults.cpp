@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <functional>
+#include <string>
 
 namespace {
 
@@ -74,7 +75,7 @@ int flock(int file, int operation) {
   if (error == nullptr) {
     return call_next<int>("flock", file, operation);
   }
-  errno = std::atoi(error);
+  errno = std::stoi(error);
   return -1;
 }
 
