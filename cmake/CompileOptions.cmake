@@ -28,8 +28,14 @@ if(TORSOR_NATIVE)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
-  list(APPEND torsor_flags --param=sra-max-scalarization-size-Ospeed=8192)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
+    list(APPEND torsor_flags --param=sra-max-scalarization-size-Ospeed=8192)
+  else()
+    # Having split a struct into its members, GCC 12 can take a store to one and a copy of the whole
+    # for unrelated. On aarch64 it then swaps them, and a 4 x 4 result gets a stale entry.
+    list(APPEND torsor_flags -fno-strict-aliasing)
+  endif()
   if(TORSOR_PORTABLE_KERNELS)
     # GCC copies a formula into the branches for each layout, and fuses different products in each.
     list(APPEND torsor_flags -ffp-contract=off)
