@@ -36,11 +36,14 @@ torsor_add_tests(torsor_program_tests
 add_library(torsor_faults MODULE support/faults.cpp)
 target_link_libraries(torsor_faults PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(torsor_program_tests torsor_program torsor_faults)
+# In a file, since Kokkos's nvcc_wrapper drops the spaces from a definition.
 list(JOIN launcher " " launcher)
-target_compile_definitions(torsor_program_tests PRIVATE
-  "TORSOR_PROGRAM=\"$<TARGET_FILE:torsor_program>\""
-  "TORSOR_FAULTS=\"$<TARGET_FILE:torsor_faults>\""
-  "TORSOR_LAUNCHER=\"${launcher}\"")
+file(GENERATE OUTPUT paths/program_paths.hpp CONTENT "#pragma once
+#define TORSOR_PROGRAM \"$<TARGET_FILE:torsor_program>\"
+#define TORSOR_FAULTS \"$<TARGET_FILE:torsor_faults>\"
+#define TORSOR_LAUNCHER \"${launcher}\"
+")
+target_include_directories(torsor_program_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/paths")
 if(NOT TORSOR_REFERENCE_DATA)
   set_tests_properties(ReferenceData PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 endif()

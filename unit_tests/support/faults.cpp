@@ -84,7 +84,10 @@ int rename(const char* from, const char* to) {
 }
 
 int remove(const char* file) {
-  disk_is_full([] {});
+  // A GPU's driver removes files of its own as it starts, before the job has opened any.
+  if (std::string(file).find(".partial") != std::string::npos) {
+    disk_is_full([] {});
+  }
   return call_next<int>("remove", file);
 }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "program_paths.hpp"
 #include "support/files.hpp"
 
 #include <torsor/core/config.hpp>
