@@ -16,6 +16,24 @@ endif()
 set(TORSOR_HAS_HDF5 OFF)
 set(TORSOR_HAS_MPI OFF)
 set(TORSOR_HAS_CUDA_LIBRARIES OFF)
+
+# Sets TORSOR_HAS_<package>, as TORSOR_ENABLE_<package> asks.
+macro(torsor_find_optional package)
+  if(TORSOR_ENABLE_${package} STREQUAL "AUTO")
+    find_package(${package} ${ARGN})
+    set(TORSOR_HAS_${package} ${${package}_FOUND})
+  elseif(TORSOR_ENABLE_${package})
+    find_package(${package} ${ARGN} REQUIRED)
+    set(TORSOR_HAS_${package} ON)
+  endif()
+endmacro()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+# Without the jobs, MPI is looked for only on request, for Torsor::distributed.
+if(TORSOR_BUILD_BATCH OR NOT TORSOR_ENABLE_MPI STREQUAL "AUTO")
+  torsor_find_optional(MPI COMPONENTS CXX)
+endif()
+
 if(NOT TORSOR_BUILD_TENSOR)
   return()
 endif()
@@ -45,19 +63,6 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# Sets TORSOR_HAS_<package>, as TORSOR_ENABLE_<package> asks.
-macro(torsor_find_optional package)
-  if(TORSOR_ENABLE_${package} STREQUAL "AUTO")
-    find_package(${package} ${ARGN})
-    set(TORSOR_HAS_${package} ${${package}_FOUND})
-  elseif(TORSOR_ENABLE_${package})
-    find_package(${package} ${ARGN} REQUIRED)
-    set(TORSOR_HAS_${package} ON)
-  endif()
-endmacro()
-
-set(MPI_CXX_SKIP_MPICXX ON)
-torsor_find_optional(MPI COMPONENTS CXX)
 if(NOT DEFINED HDF5_PREFER_PARALLEL)
   set(HDF5_PREFER_PARALLEL ${TORSOR_HAS_MPI})
 endif()

@@ -1,6 +1,6 @@
 configure_file(../cmake/config.hpp.in torsor/core/config.hpp)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.hpp)
-list(FILTER headers EXCLUDE REGEX "^torsor/batch/")
+list(FILTER headers EXCLUDE REGEX "^torsor/(batch|distributed)/")
 
 add_library(torsor_headers INTERFACE)
 add_library(Torsor::headers ALIAS torsor_headers)

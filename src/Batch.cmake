@@ -25,6 +25,7 @@ add_library(torsor_stores OBJECT
   batch/file_store.cpp
   batch/identity.cpp
   batch/journal.cpp
+  batch/merge.cpp
   batch/output.cpp
   batch/printing_store.cpp
   batch/ranks.cpp
@@ -35,10 +36,13 @@ add_library(torsor_stores OBJECT
   batch/workspace.cpp)
 add_library(torsor_jobs OBJECT
   batch/eval.cpp
+  batch/inside.cpp
   batch/iou.cpp
   batch/lie.cpp
   batch/nms.cpp
-  batch/scenes.cpp)
+  batch/scenes.cpp
+  batch/sparse.cpp
+  batch/spatial_parts.cpp)
 target_link_libraries(torsor_jobs PUBLIC Kokkos::kokkos)
 torsor_compile_with_kokkos(torsor_jobs)
 set_target_properties(torsor_jobs PROPERTIES UNITY_BUILD ${torsor_joins_sources})
@@ -69,6 +73,11 @@ target_sources(torsor_batch PUBLIC FILE_SET HEADERS BASE_DIRS ../include
 set_target_properties(torsor_batch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
   VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
 target_link_libraries(torsor_batch PUBLIC torsor PRIVATE Threads::Threads)
+if(TORSOR_HAS_MPI)
+  target_link_libraries(torsor_batch PUBLIC torsor_distributed)
+else()
+  target_sources(torsor_batch PRIVATE ${distributed_objects})
+endif()
 if(TORSOR_HAS_MPI OR HDF5_IS_PARALLEL)
   target_link_libraries(torsor_batch PUBLIC MPI::MPI_CXX)
 endif()
@@ -85,7 +94,7 @@ add_library(torsor_arguments OBJECT cli/main.cpp)
 torsor_set_compile_options(torsor_arguments)
 target_link_libraries(torsor_arguments PRIVATE torsor_stores CLI11::CLI11)
 
-add_executable(torsor_program cli/process.cpp)
+add_executable(torsor_program cli/process.cpp ${distributed_objects})
 add_executable(Torsor::program ALIAS torsor_program)
 torsor_set_compile_options(torsor_program)
 torsor_compile_with_kokkos(torsor_program)

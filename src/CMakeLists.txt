@@ -41,10 +41,17 @@ torsor_add_batch(torsor_geometry_objects services
   lie/batch.cpp
   lie/names.cpp
   lie/signature.cpp)
-torsor_add_batch(torsor_geometry_objects overlap box/overlap.cpp box/properties.cpp)
+torsor_add_batch(torsor_geometry_objects overlap
+  box/listed_boxes.cpp
+  box/overlap.cpp
+  box/properties.cpp)
 torsor_add_batch(torsor_geometry_objects search
+  box/contest.cpp
+  box/index.cpp
+  box/join.cpp
   box/match.cpp
   box/nms.cpp
+  box/pair_order.cpp
   box/precision.cpp
   box/search.cpp
   box/sparse.cpp
@@ -58,6 +65,10 @@ set(geometry_objects $<TARGET_OBJECTS:torsor_geometry_objects>)
 add_library(torsor_geometry ${geometry_objects} box/backward.cpp)
 add_library(Torsor::geometry ALIAS torsor_geometry)
 torsor_set_up_library(torsor_geometry)
+
+if(TORSOR_HAS_MPI OR TORSOR_BUILD_BATCH)
+  include(Distributed.cmake)
+endif()
 
 if(NOT TORSOR_BUILD_TENSOR)
   return()
@@ -75,6 +86,7 @@ torsor_add_batch(torsor_tensor_objects engines
   backend/portable/loop.cpp
   tensor/index_kernels.cpp
   dispatch/box.cpp
+  dispatch/box_index.cpp
   dispatch/lie.cpp)
 torsor_set_up_library(torsor_tensor_objects)
 

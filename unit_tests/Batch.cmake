@@ -7,7 +7,8 @@ set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_m
 set(launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 
 if(TORSOR_HAS_MPI)
-  torsor_add_tests(torsor_mpi_tests SOURCES batch/communicators.cpp LIBRARIES Torsor::batch)
+  torsor_add_tests(torsor_mpi_tests SOURCES batch/communicators.cpp distributed/search.cpp
+    LIBRARIES Torsor::batch Torsor::distributed)
   add_test(NAME Communicators COMMAND ${launcher} 3 $<TARGET_FILE:torsor_mpi_tests> --gtest_brief=1)
   set_tests_properties(Communicators PROPERTIES TIMEOUT 120)
 endif()
@@ -28,6 +29,7 @@ torsor_add_tests(torsor_program_tests
     io/npy.cpp
     io/text.cpp
     cli/detections.cpp
+    cli/inside.cpp
     cli/iou.cpp
     cli/lie.cpp
     cli/reference_data.cpp

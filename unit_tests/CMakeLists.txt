@@ -43,6 +43,7 @@ set(sources
   box/birds_eye.cpp
   box/forms.cpp
   box/gradients.cpp
+  box/index.cpp
   box/search.cpp
   lie/accuracy.cpp
   lie/batch.cpp

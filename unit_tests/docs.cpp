@@ -3,6 +3,10 @@
 #include <torsor/batch/jobs.hpp>
 #include <torsor/torsor.hpp>
 
+#if TORSOR_HAS_MPI
+#include <torsor/distributed/search.hpp>
+#endif
+
 #include <gtest/gtest.h>
 
 #include <iostream>
@@ -18,6 +22,27 @@ TEST(Docs, Boxes) {
 #include "boxes_1.inc"
   EXPECT_FLOAT_EQ(volume, 8);
   EXPECT_FLOAT_EQ(iou, 0.5);
+}
+
+/// nvcc allows no kernel lambda in a test's own body.
+void use_an_index() {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Tensor rows = Tensor::of<float>({{0.25, 0, 0, 1, 1, 1, 0}, {9.5, 0, 0, 1, 1, 1, 0}});
+  const Kokkos::View<YawBox<float>*> boxes("boxes", 2);
+  from_view(boxes).slice(0, 0, 2) = rows.to(Device::kokkos_default());
+  const auto& moved = boxes;
+  const auto& probes = boxes;
+  const double skin = 0.1;
+  const Kokkos::View<float*> volume("volume", 1);
+  const Kokkos::View<float*> shared("shared", 2);
+#include "box_index_1.inc"
+#include "box_index_2.inc"
+  EXPECT_FLOAT_EQ(from_view(volume).item<float>(), 0.25);
+  EXPECT_FLOAT_EQ(from_view(shared)[1].item<float>(), 1.25);
+}
+
+TEST(Docs, BoxIndex) {
+  use_an_index();
 }
 
 TEST(Docs, LieGroups) {
@@ -64,6 +89,13 @@ TEST(Docs, Tensor) {
 #if TORSOR_HAS_MPI
 [[maybe_unused]] void jobs() {
 #include "jobs_1.inc"
+}
+
+[[maybe_unused]] std::size_t over_ranks(const Kokkos::DefaultExecutionSpace& exec,
+                                        const Kokkos::View<YawBox<float>*>& a,
+                                        const Kokkos::View<YawBox<float>*>& b) {
+#include "search_2.inc"
+  return pairs.size() + volume.size() + iou.size();
 }
 #endif
 

@@ -26,6 +26,8 @@ Index memory_size(const ExecutionSpace& exec);
 template <class T, class ExecutionSpace>
 class Temporary {
 public:
+  using View = Kokkos::View<T*, typename ExecutionSpace::memory_space, Kokkos::MemoryUnmanaged>;
+
   Temporary(const ExecutionSpace& exec, Index size)
       : owner_(allocate(exec, size * sizeof(T))), size_(size) {}
 
@@ -43,13 +45,18 @@ public:
     exec.fence("torsor::core::from_host");
   }
 
+  /// The first `count` values of another go to `position`.
+  void copy_from(const ExecutionSpace& exec, const Temporary& other, Index count,
+                 Index position) const {
+    if (count > 0) {
+      Kokkos::deep_copy(exec, View(data() + position, count), View(other.data(), count));
+    }
+  }
+
   Index size() const { return size_; }
   T* data() const { return static_cast<T*>(owner_.get()); }
 
-  auto view() const {
-    return Kokkos::View<T*, typename ExecutionSpace::memory_space, Kokkos::MemoryUnmanaged>(data(),
-                                                                                            size_);
-  }
+  View view() const { return View(data(), size_); }
 
   Rows<T> rows() const { return lower<T, ExecutionSpace>(view()); }
 
@@ -65,11 +72,17 @@ public:
     return result;
   }
 
+  Rows<const T> const_rows(const Shape& shape) const { return {rows(shape), data()}; }
+
   /// Waits for `exec`.
-  std::vector<T> to_host(const ExecutionSpace& exec) const {
-    std::vector<T> values(size_);
-    if (size_ > 0) {
-      Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), size_), view());
+  std::vector<T> to_host(const ExecutionSpace& exec) const { return to_host(exec, size_); }
+
+  /// The first `count` values.
+  std::vector<T> to_host(const ExecutionSpace& exec, Index count) const {
+    std::vector<T> values(count);
+    if (count > 0) {
+      Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), count),
+                        View(data(), count));
       exec.fence("torsor::core::to_host");
     }
     return values;

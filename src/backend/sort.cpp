@@ -1,6 +1,5 @@
 #include "backend/sort.hpp"
 
-#include "backend/cuda/sort.hpp"
 #include "backend/host/sort.hpp"
 #include "backend/portable/sort.hpp"
 
@@ -29,7 +28,7 @@ void sort(const ExecutionSpace& exec, SortItem* items, Index count) {
   if constexpr (takes_host_paths<ExecutionSpace>) {
     sort_on_host(exec, items, count);
   } else {
-    sort_on_device(exec, items, count);
+    merge_sort(exec, items, count);
   }
 }
 

@@ -15,4 +15,8 @@ std::vector<std::string> conclude(Job& job, const Journal& journal,
 void copy_appended(const Ranks& ranks, const Journal& journal, const std::vector<Entry>& entries,
                    Index slice, ResultFile& result);
 
+/// The same for datasets that are merged. Each rank takes a range of the keys.
+void merge_entries(const Ranks& ranks, const Job& job, const Journal& journal,
+                   const std::vector<Entry>& entries, Index memory, ResultFile& result);
+
 } // namespace torsor::detail::batch

@@ -42,8 +42,13 @@ public:
       const auto appended =
           unpacked<Entry>(ranks_.from_root([&] { return packed(write_concluded()); }));
       share_starts();
-      ranks_.together(
-          [&] { copy_appended(ranks_, journal_, appended, options_.memory / 16, result_); });
+      ranks_.together([&] {
+        if (job_.routes.front() == Route::merged) {
+          merge_entries(ranks_, job_, journal_, appended, options_.memory / 16, result_);
+        } else {
+          copy_appended(ranks_, journal_, appended, options_.memory / 16, result_);
+        }
+      });
     }
     ranks_.from_root([&] {
       if (!is_published_) {
@@ -125,7 +130,10 @@ private:
       result_.write(d, 0, bytes_of(concluded[d]));
     }
     result_.sync();
-    return std::ranges::count(job_.routes, Route::appended) > 0 ? entries : std::vector<Entry>();
+    const auto is_copied = [](Route route) {
+      return route == Route::appended || route == Route::merged;
+    };
+    return std::ranges::any_of(job_.routes, is_copied) ? entries : std::vector<Entry>();
   }
 
   void publish() const {

@@ -22,6 +22,8 @@ struct Chunk {
 enum class Route : std::uint8_t {
   in_place,  ///< each has a known part of it
   appended,  ///< each has some rows, and they follow each other
+  merged,    ///< as appended, but then sorted by the first value of the first dataset, a row of the
+             ///< input. Each chunk is sorted, and has all the lines of its rows
   concluded, ///< the root works it out from what they all return
 };
 
@@ -53,6 +55,12 @@ public:
   virtual Index farthest(Index first) const = 0;
   virtual Index work(Chunk chunk) const { return chunk.size(); }
   virtual Placement placement(Chunk chunk) const { return {chunk.first, chunk.size()}; }
+
+  /// Gives the chunks that this run has to do. Chunk i goes to rank i modulo their number.
+  using Deal = std::function<std::vector<Chunk>()>;
+
+  /// Collective, before any chunk.
+  virtual void prepare(const Ranks& /*ranks*/, const Deal& /*deal*/) {}
 
   /// The three stages of a chunk. They overlap with those of its neighbours, each in its own
   /// thread, so only `compute` may launch kernels. It may throw TooManyPairs to have its chunk

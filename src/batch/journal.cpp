@@ -137,15 +137,18 @@ void Journal::append(Chunk chunk, const std::vector<io::Bytes>& values) {
   writer.entries.sync();
 }
 
+std::string Journal::bytes_at(const Entry& entry, int dataset, Index offset, Index size) const {
+  const Index start = std::accumulate(entry.bytes, entry.bytes + dataset, entry.position);
+  std::string bytes(size, '\0');
+  io::File(file_of("values", entry.writer), O_RDONLY)
+      .read(start + offset, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
 void Journal::read(const Entry& entry, int dataset, Index slice,
                    const std::function<void(Index, std::string_view)>& take) const {
-  const io::File values(file_of("values", entry.writer), O_RDONLY);
-  const Index start = std::accumulate(entry.bytes, entry.bytes + dataset, entry.position);
-  std::string bytes;
   for (Index done = 0; done < entry.bytes[dataset]; done += slice) {
-    bytes.resize(std::min(slice, entry.bytes[dataset] - done));
-    values.read(start + done, std::as_writable_bytes(std::span(bytes)));
-    take(done, bytes);
+    take(done, bytes_at(entry, dataset, done, std::min(slice, entry.bytes[dataset] - done)));
   }
 }
 

@@ -57,6 +57,9 @@ public:
   void start_writing(Index writer);
   void append(Chunk chunk, const std::vector<io::Bytes>& values);
 
+  /// Some of what an entry holds of a dataset.
+  std::string bytes_at(const Entry& entry, int dataset, Index offset, Index size) const;
+
   /// Calls take(offset, bytes) for what an entry holds of a dataset, in slices.
   void read(const Entry& entry, int dataset, Index slice,
             const std::function<void(Index, std::string_view)>& take) const;

@@ -12,6 +12,12 @@ public:
     settings =
         text("nms --threshold ", io::shortest(threshold_), given.by_frame ? " --by-frame" : "",
              given.by_class ? " --by-class" : "", settings_of(given.birds_eye));
+    for (const auto& [name, limit] :
+         {std::pair(" --max-taken ", given.max_taken), {" --max-kept ", given.max_kept}}) {
+      settings += limit ? text(name, *limit) : "";
+    }
+    search.max_taken = given.max_taken;
+    search.max_kept = given.max_kept;
     const std::vector<Index> occupied = scenes_.occupied();
     scenes_.renumber(occupied);
     units = std::ssize(occupied);

@@ -2,6 +2,7 @@
 #include "io/text_output.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace torsor::detail::batch {
 namespace {
@@ -65,12 +66,30 @@ private:
         whole[piece.dataset] += bytes;
       }
     }
+    if (job_.routes.front() == Route::merged && fits(0)) {
+      sort_lines(whole);
+    }
     const std::vector<std::string> concluded = job_.conclude();
     for (std::size_t d = 0; d < whole.size(); ++d) {
       whole[d] += concluded[d];
       summaries_[d].add(job_.layout.datasets[d].type, bytes_of(concluded[d]));
     }
     return whole;
+  }
+
+  void sort_lines(std::vector<std::string>& whole) const {
+    const std::vector<io::Dataset>& datasets = job_.layout.datasets;
+    const std::vector<Index> values = unpacked<Index>(whole.front());
+    const Index width = std::ssize(datasets.front().columns);
+    std::vector<Index> lines(values.size() / width);
+    std::iota(lines.begin(), lines.end(), 0);
+    std::ranges::stable_sort(lines, {}, [&](Index line) { return values[line * width]; });
+    for (std::size_t d = 0; d < whole.size(); ++d) {
+      const std::string unsorted = std::exchange(whole[d], "");
+      for (const Index line : lines) {
+        whole[d].append(unsorted, line * datasets[d].row_bytes(), datasets[d].row_bytes());
+      }
+    }
   }
 
   void print(const std::vector<std::string>& whole) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "distributed/peers.hpp"
+
 #include <torsor/batch/jobs.hpp>
-#include <torsor/core/detail/shape.hpp>
 
 #include <cstring>
 
@@ -16,29 +17,14 @@ public:
   using Error::Error;
 };
 
-template <class T>
-std::string packed(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-template <class T>
-std::vector<T> unpacked(std::string_view bytes) {
-  std::vector<T> values(bytes.size() / sizeof(T));
-  bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
-  return values;
-}
-
-/// All that a job asks of MPI. Every call but the first three is collective.
-class Ranks {
+/// The ranks of a job, which fail together.
+class Ranks : public Peers {
 public:
-  explicit Ranks(const Communicator& given);
-  Ranks(const Ranks&) = delete;
-  Ranks& operator=(const Ranks&) = delete;
-  ~Ranks();
-
-  int rank() const { return rank_; }
-  int size() const { return size_; }
-  bool is_root() const { return rank_ == 0; }
+#if TORSOR_HAS_MPI
+  explicit Ranks(const Communicator& given) : Peers(given.comm) {}
+#else
+  explicit Ranks(const Communicator& /*given*/) {}
+#endif
 
   /// Every rank runs the step, which must not be collective itself. If it throws on any, all throw
   /// the lowest such rank's message. Control characters in it are escaped, since it may quote a
@@ -47,18 +33,6 @@ public:
 
   /// The root runs the step, and all get its result or its failure.
   std::string from_root(const std::function<std::string()>& step) const;
-
-  Index sum(Index own) const;
-
-  /// The root gets every rank's, and the others none.
-  std::vector<std::string> gather(std::string own) const;
-
-private:
-  void broadcast(std::string& bytes) const;
-
-  Communicator own_;
-  int rank_ = 0;
-  int size_ = 1;
 };
 
 } // namespace torsor::detail::batch

@@ -34,7 +34,7 @@ void RowCheck::explain_failure(const Ranks& ranks) const {
       message += text("\n  ", found.is_whole ? "" : "at least ", found.count, " in all");
     }
     return message + "\nMend them, or add --keep-invalid to " +
-           (is_passed_over ? "let them overlap nothing" : "get NaN for them");
+           (is_passed_over ? "let them overlap nothing" : if_kept);
   }));
 }
 

@@ -32,8 +32,9 @@ class RowCheck {
 public:
   using Find = std::function<std::vector<InvalidRow>(const Tensor& rows)>;
 
-  bool is_passed_over = false;   ///< an invalid row that is kept shows as no NaN in the result
-  std::vector<bool> is_left_out; ///< for each row, or empty if all take part
+  bool is_passed_over = false; ///< an invalid row that is kept shows as no NaN in the result
+  const char* if_kept = "get NaN for them"; ///< unless it is passed over
+  std::vector<bool> is_left_out;            ///< for each row, or empty if all take part
 
   RowCheck(const Workspace& workspace, std::shared_ptr<io::Source> source, Find find)
       : workspace_(workspace), source_(std::move(source)), find_(std::move(find)) {}

@@ -42,16 +42,28 @@ public:
   std::optional<Chunk> deal() {
     std::optional<Chunk> own;
     for (int rank = 0; rank < ranks_.size() && has_round(); ++rank) {
-      Chunk& gap = gaps_.back();
-      const Chunk chunk{gap.first,
-                        std::min({gap.last, gap.first + longest_, job_.farthest(gap.first)})};
-      gap.first = chunk.last;
+      const Chunk chunk = cut();
       own = rank == ranks_.rank() ? chunk : own;
     }
     return own;
   }
 
+  /// Those of all ranks and rounds.
+  std::vector<Chunk> deal_all() {
+    std::vector<Chunk> chunks;
+    while (has_round()) {
+      chunks.push_back(cut());
+    }
+    return chunks;
+  }
+
 private:
+  Chunk cut() {
+    Chunk& gap = gaps_.back();
+    const Index last = std::min({gap.last, gap.first + longest_, job_.farthest(gap.first)});
+    return {std::exchange(gap.first, last), last};
+  }
+
   const Job& job_;
   const Ranks& ranks_;
   std::vector<Chunk> gaps_; ///< the next one last
@@ -118,7 +130,7 @@ private:
   void write(Chunk chunk, Tensors outputs) {
     wait_for_writes();
     for (Tensor& output : outputs) {
-      output = output.contiguous().on(download_);
+      output = output.device().is_cpu() ? output.contiguous() : output.contiguous().on(download_);
     }
     writing_ = std::async(std::launch::async, [this, chunk, given = std::move(outputs)]() mutable {
       Tensors results = std::move(given);
@@ -152,7 +164,7 @@ private:
 };
 
 /// The ranks meet after every round, which is how one's failure ends them all.
-void run_chunks(const Ranks& ranks, const Workspace& workspace, const Job& job, Store& store,
+void run_chunks(const Ranks& ranks, const Workspace& workspace, Job& job, Store& store,
                 Progress& progress, const std::function<void()>& report) {
   const std::vector<Chunk> done = store.open();
   for (const Chunk& chunk : done) {
@@ -160,6 +172,9 @@ void run_chunks(const Ranks& ranks, const Workspace& workspace, const Job& job, 
   }
   const CacheLimit limit(workspace.working_memory() / 2);
   Dealer dealer(job, done, ranks);
+  if (done.empty() || dealer.has_round()) {
+    job.prepare(ranks, [&] { return Dealer(dealer).deal_all(); });
+  }
   Pipeline pipeline(job, store, workspace.executor());
   for (bool more = true; more;) {
     more = dealer.has_round();

@@ -12,8 +12,9 @@ template <class T>
 struct MatchGreedily {
   SegmentTable segments;
   const SortItem* ranked;
-  const SortItem* pairs;
-  Index pair_count, detection_count, label_count;
+  PairRanks pairs;
+  const T* iou;
+  Index label_count;
   Rows<const Index> label_classes, detection_classes;
   Rows<const bool> ignored;
   const double* thresholds;
@@ -37,22 +38,19 @@ struct MatchGreedily {
   TORSOR_FUNCTION bool is_ignored(Index label) const { return ignored.given() && ignored(label); }
 
   TORSOR_FUNCTION Index best_label(Index detection, T threshold, const bool* is_taken) const {
-    const Index box_count = detection_count + label_count;
-    const std::uint64_t end = FoundPair::first_key(detection + 1, box_count);
     Index best = box::unmatched;
-    double best_iou = 0;
-    for (Index i = first_from(pairs, pair_count, FoundPair::first_key(detection, box_count));
-         i < pair_count && pairs[i].major < end; ++i) {
-      const auto [boxes, overlap] = FoundPair::from(pairs[i], box_count);
-      const Index label = boxes.second - detection_count;
-      if (overlap.iou < threshold || is_taken[label] ||
+    T best_iou = 0;
+    for (Index k = pairs.offsets[detection]; k < pairs.offsets[detection + 1]; ++k) {
+      const Index label = pairs.pairs[pairs.members[k]].second;
+      const T own = iou[pairs.members[k]];
+      if (own < threshold || is_taken[label] ||
           (label_classes.given() && label_classes(label) != detection_classes(detection))) {
         continue;
       }
-      if (best < 0 ||
-          (is_ignored(label) == is_ignored(best) ? overlap.iou > best_iou : is_ignored(best))) {
+      const bool is_better = own > best_iou || (own == best_iou && label < best);
+      if (best < 0 || (is_ignored(label) == is_ignored(best) ? is_better : is_ignored(best))) {
         best = label;
-        best_iou = overlap.iou;
+        best_iou = own;
       }
     }
     return best;
@@ -67,6 +65,9 @@ void check(const char* call, const MatchInput<T>& input, Index labels, Index det
   input.detections.classes.require_shape(call, "the detections' classes", {detections});
   if (input.truth.classes.given() != input.detections.classes.given()) {
     fail(call, ": the truth and the detections must both have classes, or neither");
+  }
+  if (input.options.max_taken || input.options.max_kept) {
+    fail(call, ": max_taken and max_kept are only for suppression");
   }
   require_match_thresholds(call, input.thresholds);
 }
@@ -87,21 +88,22 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
   const Segments segments(exec, call, "the detections", found.boxes.offsets, detections.count());
   segments.require_as_many_as(call, label_segments);
 
-  const Preparation<ExecutionSpace, T> prepared(exec, detections, labels,
-                                                {Ratio::over_union, options.birds_eye});
-  prepared.count_invalid(exec, options.invalid_count);
-  const auto pairs = PairSearch<ExecutionSpace, T>::all(
-      exec, call, prepared.boxes(), segments.table(), label_segments.table(),
-      std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0)), options.max_pairs);
+  const T least = std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0));
+  const PairSearch<ExecutionSpace, T> search{
+      call,
+      {Relation::overlapping, 0, least, {Ratio::over_union, options.birds_eye}},
+      options.max_pairs};
+  const auto pairs = search.of_rows(exec, detections, segments.table(), &labels,
+                                    label_segments.table(), options.invalid_count);
   const auto ranked = ranking(exec, segments.table(), found.scores);
   const auto threshold_table = Temporary<double, ExecutionSpace>::copy_of(exec, thresholds);
   const Temporary<bool, ExecutionSpace> taken(exec, matches.count() * labels.count());
   Kokkos::deep_copy(exec, taken.view(), false);
   for_each_uneven_index(call, exec, segments.count() * matches.count(),
-                        MatchGreedily<T>{segments.table(), ranked.data(), pairs.data(),
-                                         pairs.size(), detections.count(), labels.count(),
-                                         truth.classes, found.classes, truth.ignored,
-                                         threshold_table.data(), taken.data(), matches});
+                        MatchGreedily<T>{segments.table(), ranked.data(), pairs.order.ranks(),
+                                         pairs.overlaps.iou.data(), labels.count(), truth.classes,
+                                         found.classes, truth.ignored, threshold_table.data(),
+                                         taken.data(), matches});
 }
 
 template <class ExecutionSpace, class T>

@@ -1,198 +1,63 @@
+#include "box/box_copy.hpp"
+#include "box/contest.hpp"
 #include "box/ranking.hpp"
-#include "box/search.hpp"
+
+#include <torsor/box/sparse.hpp>
 
 namespace torsor::detail {
 namespace {
 
-enum Fate : std::uint8_t { undecided, kept, dropped };
-
-/// Boxes by their places in the ranking.
-struct Contest {
+/// The best boxes of each segment, in the order of their ranking.
+template <class T>
+struct TakeBest {
+  Rows<const T> given;
+  Rows<const Index> given_classes;
   const SortItem* ranked;
-  Index count;
-  Index* place_of;
-  int* fates;
-};
-
-struct Places {
-  Index first = 0, last = 0;
-
-  TORSOR_FUNCTION bool has(Index place) const { return place >= first && place < last; }
-  Index middle() const { return first + (last - first) / 2; }
-};
-
-/// The undecided boxes of `open` meet the kept ones of `settled`, or if that is empty each other.
-struct ChooseRivals {
-  Contest contest;
-  Places settled, open;
-  Index* group_of;
+  SegmentTable all, taken;
+  T* boxes;
+  Index* classes;
+  Index* rows;
+  int* states;
 
   KOKKOS_FUNCTION void operator()(Index place) const {
-    const auto box = static_cast<Index>(contest.ranked[place].value);
-    const auto segment = static_cast<Index>(contest.ranked[place].major);
-    const int fate = contest.fates[place];
-    contest.place_of[box] = place;
-    group_of[box] = open.has(place) && fate == undecided ? 2 * segment
-                    : settled.has(place) && fate == kept ? 2 * segment + 1
-                                                         : no_group;
-  }
-};
-
-/// Turns a packed pair into the worse box's place, then the better one's.
-struct KeyByPlace {
-  Contest contest;
-  SortItem* pairs;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const BoxPair boxes = FoundPair::from(pairs[i], contest.count).boxes;
-    const auto a = static_cast<std::uint64_t>(contest.place_of[boxes.first]);
-    const auto b = static_cast<std::uint64_t>(contest.place_of[boxes.second]);
-    pairs[i] = {Kokkos::max(a, b), Kokkos::min(a, b), 0};
-  }
-};
-
-struct DropWorse {
-  Contest contest;
-  const SortItem* pairs;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    Kokkos::atomic_store(contest.fates + pairs[i].major, int{dropped});
-  }
-};
-
-/// Decides a box if the fates of its better rivals allow it, and never waits for one. Taken in
-/// order, one sweep decides every box.
-struct Decide {
-  int* fates;
-  const SortItem* pairs;
-  Index pair_count, first;
-
-  KOKKOS_FUNCTION void operator()(Index i) const { decide(first + i); }
-
-  KOKKOS_FUNCTION void operator()(Index i, Index& open) const {
-    open += decide(first + i) == undecided ? 1 : 0;
-  }
-
-  TORSOR_FUNCTION int decide(Index place) const {
-    if (fates[place] != undecided) {
-      return fates[place];
+    const Index segment = taken.of_row(place);
+    const auto row =
+        static_cast<Index>(ranked[all.begin(segment) + place - taken.begin(segment)].value);
+    copy_row(given, row, boxes + place * given.width());
+    if (classes != nullptr) {
+      classes[place] = given_classes(row);
     }
-    // Past an undecided rival only a kept one can decide this box, and that is seldom far behind.
-    constexpr int patience = 4;
-    int further = 0;
-    int fate = kept;
-    for (Index i = first_from(pairs, pair_count, place);
-         i < pair_count && static_cast<Index>(pairs[i].major) == place; ++i) {
-      const int rival = load_shared(fates + pairs[i].minor);
-      fate = rival == kept ? dropped : rival == undecided ? undecided : fate;
-      if (fate == dropped || (fate == undecided && ++further == patience)) {
-        break;
-      }
-    }
-    if (fate != undecided) {
-      Kokkos::atomic_store(fates + place, fate);
-    }
-    return fate;
-  }
-
-  void sweep(Index count) const {
-    for (Index i = 0; i < count; ++i) {
-      decide(first + i);
-    }
+    rows[place] = row;
+    states[place] = 0;
   }
 };
 
 /// Marks the kept places, and once it has `keep` lists their rows.
 struct ListKept {
-  Contest contest;
+  const int* states;
+  const Index* rows;
   Index* offsets;
   Rows<Index> keep = {};
 
   KOKKOS_FUNCTION void operator()(Index place) const {
     if (!keep.given()) {
-      offsets[place] = contest.fates[place] == kept ? 1 : 0;
-    } else if (contest.fates[place] == kept) {
-      keep(offsets[place]) = static_cast<Index>(contest.ranked[place].value);
+      offsets[place] = states[place] != dropped ? 1 : 0;
+    } else if (states[place] != dropped) {
+      keep(offsets[place]) = rows[place];
     }
   }
 };
 
-template <class ExecutionSpace, class T>
-struct Suppression {
-  using Search = PairSearch<ExecutionSpace, T>;
+struct DropSurplus {
+  SegmentTable segments;
+  const Index* kept_before;
+  Index max_kept;
+  int* states;
 
-  ExecutionSpace exec;
-  PreparedBoxes<ExecutionSpace, T> boxes;
-  Contest contest;
-  Temporary<int, ExecutionSpace> fates; ///< the contest's
-  Index segments;
-  T threshold;
-  Index budget;
-
-  /// One search settles an ordinary scene. In a crowd, whose pairs would grow with its square, the
-  /// better half goes first and thins out the other.
-  void settle(Places open) const {
-    const auto [first, last] = open;
-    if (const auto pairs = rivals({}, open)) {
-      sort(exec, pairs->data(), pairs->size());
-      return decide(open, *pairs);
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    if (kept_before[place] - kept_before[segments.begin(segments.of_row(place))] >= max_kept) {
+      states[place] = dropped;
     }
-    settle({first, open.middle()});
-    thin_out({first, open.middle()}, {open.middle(), last});
-    settle({open.middle(), last});
-  }
-
-private:
-  /// Rounds over all the boxes at once decide an ordinary scene, whose chains of rivals are short.
-  /// A long chain may advance by only one box a round, so what they leave is swept on the host.
-  void decide(Places open, const typename Search::Items& pairs) const {
-    const char* const label = "torsor::box::nms_decide";
-    const Index count = open.last - open.first;
-    const Decide all{contest.fates, pairs.data(), pairs.size(), open.first};
-    if constexpr (takes_host_paths<ExecutionSpace>) {
-      return all.sweep(count);
-    }
-
-    // Counting waits for the GPU, which takes as long as a few rounds do.
-    constexpr int rounds_per_count = 6;
-    Index left = count;
-    for (Index before = 2 * left; left > 0 && 2 * left <= before;) {
-      before = left;
-      for (int round = 1; round < rounds_per_count; ++round) {
-        for_each_index(label, exec, count, all);
-      }
-      Kokkos::parallel_reduce(label, light(Range<ExecutionSpace>(exec, 0, count)), all, left);
-    }
-    if (left > 0) {
-      std::vector<int> host_fates = fates.to_host(exec);
-      const std::vector<SortItem> host_pairs = pairs.to_host(exec);
-      Decide{host_fates.data(), host_pairs.data(), pairs.size(), open.first}.sweep(count);
-      fates.assign(exec, host_fates);
-    }
-  }
-
-  void thin_out(Places settled, Places open) const {
-    if (const auto pairs = rivals(settled, open)) {
-      for_each_index("torsor::box::nms_drop", exec, pairs->size(),
-                     DropWorse{contest, pairs->data()});
-      return;
-    }
-    thin_out({settled.first, settled.middle()}, open);
-    thin_out({settled.middle(), settled.last}, open);
-  }
-
-  std::optional<typename Search::Items> rivals(Places settled, Places open) const {
-    const Temporary<Index, ExecutionSpace> group_of(exec, contest.count);
-    for_each_index("torsor::box::nms_rivals", exec, contest.count,
-                   ChooseRivals{contest, settled, open, group_of.data()});
-    const BoxIndex<ExecutionSpace, T> index(exec, boxes, group_of.data(), 2 * segments,
-                                            settled.last > 0);
-    auto pairs = Search::some(exec, boxes, index.tree(), threshold, 0, 1, budget);
-    if (pairs) {
-      for_each_index("torsor::box::nms_places", exec, pairs->size(),
-                     KeyByPlace{contest, pairs->data()});
-    }
-    return pairs;
   }
 };
 
@@ -200,40 +65,56 @@ private:
 
 template <class ExecutionSpace, class T>
 void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRows<T> boxes,
-                                            Rows<const T> scores, double threshold,
-                                            const box::SearchOptions& options,
+                                            Rows<const T> scores, Rows<const Index> classes,
+                                            double threshold, const box::SearchOptions& options,
                                             const OutputOfLength<Rows<Index>>& output) {
   const char* const call = "torsor::box::nms";
   const Region region(call);
-  const BoxRows<const T> rows(call, "boxes", boxes.boxes);
-  const Index count = rows.count();
-  scores.require_input(call, "scores", {count});
+  const BoxRows<const T> given(call, "boxes", boxes.boxes);
+  scores.require_input(call, "scores", {given.count()});
+  classes.require_shape(call, "classes", {given.count()});
   require_threshold(call, "the threshold", threshold);
-  const Segments segments(exec, call, "boxes", boxes.offsets, count);
+  if (const Index limit = std::min(options.max_taken.value_or(0), options.max_kept.value_or(0));
+      limit < 0) {
+    fail(call, ": max_taken and max_kept must not be negative, but one is ", limit);
+  }
+  const Segments all(exec, call, "boxes", boxes.offsets, given.count());
+  const Segments taken = options.max_taken ? all.cut_to(exec, *options.max_taken) : all;
+  const Index count = taken.offsets().back();
+  require_searchable(count);
 
-  const Preparation<ExecutionSpace, T> prepared(exec, rows, {},
+  const auto ranked = ranking(exec, all.table(), scores);
+  const BoxCopy<ExecutionSpace, T> best(exec, count, given.values().width());
+  const Temporary<Index, ExecutionSpace> best_classes(exec, classes.given() ? count : 0);
+  const Temporary<Index, ExecutionSpace> rows(exec, count);
+  const Temporary<int, ExecutionSpace> states(exec, count);
+  for_each_index("torsor::box::nms_take", exec, count,
+                 TakeBest<T>{given.values(), classes, ranked.data(), all.table(), taken.table(),
+                             best.data(), best_classes.data(), rows.data(), states.data()});
+  const Preparation<ExecutionSpace, T> prepared(exec, best.rows(), {},
                                                 {Ratio::over_union, options.birds_eye});
   prepared.count_invalid(exec, options.invalid_count);
-  const auto ranked = ranking(exec, segments.table(), scores);
-  const Temporary<Index, ExecutionSpace> places(exec, count);
-  const Temporary<int, ExecutionSpace> fates(exec, count);
-  const Contest contest{ranked.data(), count, places.data(), fates.data()};
   if (count > 0) {
-    Kokkos::deep_copy(exec, fates.view(), int{undecided});
-    Suppression<ExecutionSpace, T>{
-        exec,
-        prepared.boxes(),
-        contest,
-        fates,
-        segments.count(),
-        static_cast<T>(threshold),
-        candidate_budget(count, 128, pair_limit(exec, options.max_pairs))}
-        .settle({0, count});
+    const Contest<ExecutionSpace, T> contest{prepared.boxes(),          taken.table(),
+                                             taken.longest(),           best_classes.data(),
+                                             static_cast<T>(threshold), states.data()};
+    contest.settle(exec, candidate_budget(count, 128, pair_limit(exec, options.max_pairs)));
   }
-  ListKept list{contest, places.data()};
-  for_each_index("torsor::box::nms_count", exec, count, list);
-  list.keep = output(counts_to_offsets(exec, places.data(), count));
-  for_each_index(call, exec, count, list);
+
+  const Temporary<Index, ExecutionSpace> offsets(exec, count);
+  const auto count_kept = [&] {
+    for_each_index("torsor::box::nms_count", exec, count,
+                   ListKept{states.data(), rows.data(), offsets.data()});
+    return counts_to_offsets(exec, offsets.data(), count);
+  };
+  Index kept = count_kept();
+  if (options.max_kept && kept > *options.max_kept) {
+    for_each_index("torsor::box::nms_limit", exec, count,
+                   DropSurplus{taken.table(), offsets.data(), *options.max_kept, states.data()});
+    kept = count_kept();
+  }
+  for_each_index(call, exec, count,
+                 ListKept{states.data(), rows.data(), offsets.data(), output(kept)});
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxSuppression)

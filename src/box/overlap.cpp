@@ -1,4 +1,5 @@
 #include "backend/prefetch.hpp"
+#include "box/listed_boxes.hpp"
 #include "box/pair_lanes.hpp"
 
 #include <torsor/box/batch.hpp>
@@ -19,7 +20,7 @@ struct ListedPairs {
   static constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
 
   PreparedBoxes<ExecutionSpace, T> boxes;
-  const BoxPair* pairs;
+  NumberedPairs pairs;
   Index count;
   Outputs<T> outputs;
 
@@ -27,15 +28,12 @@ struct ListedPairs {
     const Index first = batch * lanes;
     KOKKOS_IF_ON_HOST((prefetch_boxes(first + lanes);))
     overlap_pairs(
-        boxes, count - first,
-        [&](int i) {
-          return pairs != nullptr ? pairs[first + i] : BoxPair{first + i, count + first + i};
-        },
+        boxes, count - first, [&](int i) { return pairs[first + i]; },
         [&](int i, const Overlap<T>& overlap) { outputs.store(first + i, 0, overlap); });
   }
 
   void prefetch_boxes(Index first) const {
-    for (Index i = first; pairs != nullptr && i < std::min(first + lanes, count); ++i) {
+    for (Index i = first; pairs.rows != nullptr && i < std::min(first + lanes, count); ++i) {
       for (const Index box : {pairs[i].first, pairs[i].second}) {
         prefetch(boxes.solids.values + box * boxes.solids.values_per_box, 0,
                  sizeof(double) * boxes.solids.values_per_box);
@@ -201,12 +199,19 @@ struct CountInvalid {
 
 template <class ExecutionSpace, class T>
 Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a,
-                                            const BoxRows<const T>& b, Measure measure)
-    : count_(a.count() + b.count()),
+                                            const BoxRows<const T>& b, Measure measure,
+                                            BoxImages images, bool in_order)
+    : count_(a.count() + b.count() + images.count),
       values_(exec, SolidTable<ExecutionSpace>::values_per_box * count_), kinds_(exec, count_),
-      limits_(exec, 6 * count_ + padding),
-      boxes_{a, b, {values_.data(), count_}, kinds_.data(), limits_.data(), measure} {
-  if constexpr (is_host<ExecutionSpace>) {
+      limits_(exec, in_order ? 6 * count_ + padding : 0),
+      boxes_{a,
+             b,
+             {values_.data(), in_order ? count_ : 1},
+             kinds_.data(),
+             limits_.data(),
+             measure,
+             images.images} {
+  if (is_host<ExecutionSpace> && in_order) {
     std::fill_n(limits_.data() + 6 * count_, padding, T(0));
   }
   for_each_index("torsor::box::prepare", exec, count_, boxes_);
@@ -231,12 +236,40 @@ void OverlapKernels<ExecutionSpace, T>::all_pairs(const ExecutionSpace& exec, co
 
 template <class ExecutionSpace, class T>
 void OverlapKernels<ExecutionSpace, T>::listed(const ExecutionSpace& exec, const Boxes& boxes,
-                                               const BoxPair* pairs, Index count,
+                                               NumberedPairs pairs, Index count,
                                                const Outputs<T>& outputs) {
   using Kernel = ListedPairs<ExecutionSpace, T>;
   launch("torsor::box::overlap_listed",
          Range<ExecutionSpace, OverlapLaunchBounds<T>>(exec, 0, divide_up(count, Kernel::lanes)),
          Kernel{boxes, pairs, count, outputs});
+}
+
+template <class ExecutionSpace, class T>
+void OverlapKernels<ExecutionSpace, T>::on_this_thread(const Boxes& boxes, NumberedPairs pairs,
+                                                       Index count, const Outputs<T>& outputs) {
+  if constexpr (takes_host_paths<ExecutionSpace>) {
+    const ListedPairs<ExecutionSpace, T> kernel{boxes, pairs, count, outputs};
+    for (Index batch = 0; batch * kernel.lanes < count; ++batch) {
+      kernel(batch);
+    }
+  }
+}
+
+template <class ExecutionSpace, class T>
+void BoxOverlap<ExecutionSpace, T>::listed(const ExecutionSpace& exec, Rows<const T> a,
+                                           Rows<const T> b, const ListedRows& list, Rows<T> volume,
+                                           Rows<T> iou, Measure measure) {
+  using Listed = ListedBoxes<ExecutionSpace, T>;
+  const char* const call = "torsor::box::overlap_listed";
+  const Region region(call);
+  const BoxRows<const T> a_boxes(call, "a", a);
+  const BoxRows<const T> b_boxes(call, "b", b);
+  const auto pairs = Listed::checked(exec, call, list, a.count(), b.count());
+  volume.require_shape(call, "volume", {pairs.count});
+  iou.require_shape(call, "iou", {pairs.count});
+  const Listed prepared(exec, a_boxes, b_boxes, measure, pairs, list.period);
+  OverlapKernels<ExecutionSpace, T>::listed(exec, prepared.boxes(), prepared.numbered(pairs),
+                                            pairs.count, {volume, iou});
 }
 
 template <class ExecutionSpace, class T>
@@ -257,7 +290,7 @@ void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pair
   using Kernels = OverlapKernels<ExecutionSpace, T>;
   const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, measure);
   if (paired) {
-    Kernels::listed(exec, prepared.boxes(), nullptr, a.count(), {volume, iou});
+    Kernels::listed(exec, prepared.boxes(), {nullptr, a.count()}, a.count(), {volume, iou});
   } else {
     Kernels::all_pairs(exec, prepared.boxes(), {volume, iou});
   }

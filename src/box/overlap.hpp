@@ -1,5 +1,6 @@
 #pragma once
 
+#include "box/pair_list.hpp"
 #include "box/prepared_boxes.hpp"
 
 namespace torsor::detail {
@@ -7,6 +8,17 @@ namespace torsor::detail {
 /// Two numbers in a PreparedBoxes.
 struct BoxPair {
   Index first, second;
+};
+
+/// Without rows, pair i is row i of both sets.
+struct NumberedPairs {
+  const RowPair* rows;
+  Index first_of_b;
+
+  TORSOR_FUNCTION BoxPair operator[](Index i) const {
+    return rows != nullptr ? BoxPair{rows[i].first, first_of_b + rows[i].second}
+                           : BoxPair{i, first_of_b + i};
+  }
 };
 
 template <class T>
@@ -30,9 +42,12 @@ struct OverlapKernels {
 
   static void all_pairs(const ExecutionSpace& exec, const Boxes& boxes, const Outputs<T>& outputs);
 
-  /// Without a list, pair i is row i of a with row i of b.
-  static void listed(const ExecutionSpace& exec, const Boxes& boxes, const BoxPair* pairs,
+  static void listed(const ExecutionSpace& exec, const Boxes& boxes, NumberedPairs pairs,
                      Index count, const Outputs<T>& outputs);
+
+  /// The same within a kernel on the host.
+  static void on_this_thread(const Boxes& boxes, NumberedPairs pairs, Index count,
+                             const Outputs<T>& outputs);
 };
 
 /// Throws unless the boxes suit the pairing, and returns the shape of a result.

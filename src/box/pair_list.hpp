@@ -1,96 +1,129 @@
 #pragma once
 
-#include "backend/sort.hpp"
-#include "box/overlap.hpp"
+#include "backend/launch.hpp"
+#include "backend/pool.hpp"
+
+#include <torsor/box/detail/tree.hpp>
 
 #include <optional>
 
 namespace torsor::detail {
 
-/// finder(query, emit) calls emit(its own box, another) for each of a query's pairs. One launch
-/// counts them, and a second stores them with the lower box first.
-template <class Finder>
-struct ListPairs {
-  /// So many pairs of a query are remembered, and only one with more is run again.
-  static constexpr int short_list = 31;
-
-  struct Memo {
-    std::uint32_t own, others[short_list];
-  };
-
-  Finder finder;
-  Index* offsets;
-  Memo* memos;
-  Index* in_long_lists; ///< short ones are not worth an atomic addition
-  Index budget;
-  BoxPair* pairs = nullptr;
-
-  KOKKOS_FUNCTION void operator()(Index query) const {
-    Memo& memo = memos[query];
-    const bool counting = pairs == nullptr;
-    BoxPair* const list = counting ? nullptr : pairs + offsets[query];
-    const Index known = counting ? 0 : offsets[query + 1] - offsets[query];
-    Index count = 0;
-    const auto store = [&](Index own, Index other) TORSOR_INLINE {
-      if (!counting) {
-        list[count] = {Kokkos::min(own, other), Kokkos::max(own, other)};
-      } else if (count < short_list) {
-        memo.own = static_cast<std::uint32_t>(own);
-        memo.others[count] = static_cast<std::uint32_t>(other);
-      }
-      ++count;
-    };
-    if (counting ? load_shared(in_long_lists) <= budget : known > short_list) {
-      finder(query, store);
-    }
-    for (Index i = count; i < known; ++i) {
-      store(memo.own, memo.others[i]);
-    }
-    if (counting) {
-      offsets[query] = count;
-      if (count > short_list) {
-        Kokkos::atomic_add(in_long_lists, count);
-      }
-    }
-  }
+struct alignas(8) RowPair {
+  Place first, second;
 };
 
-/// Pairs whose bounds meet, and their overlaps.
-template <class ExecutionSpace, class T>
-struct Candidates {
-  Temporary<BoxPair, ExecutionSpace> pairs;
-  Temporary<T, ExecutionSpace> volume, iou;
+/// As a pair's first row, it strikes the pair from its list.
+inline constexpr Place no_row = UINT32_MAX;
+
+/// The last node of a tree may be filled up with 15 leaves, and no_row comes after those.
+inline void require_searchable(Index count) {
+  if (count > Index{no_row} - 16) {
+    fail("a search takes fewer than 2^32 - 16 boxes, points or segments, but got ", count);
+  }
+}
+
+/// In no particular order. The arrays may be longer than the list.
+template <class ExecutionSpace>
+struct FoundPairs {
+  Temporary<RowPair, ExecutionSpace> pairs;
+  Temporary<Shift, ExecutionSpace> shifts; ///< empty without a periodic cell
+  Index count = 0;
+
+  FoundPairs(const ExecutionSpace& exec, Index capacity, bool is_periodic)
+      : pairs(exec, capacity), shifts(exec, is_periodic ? capacity : 0) {}
 };
 
 inline constexpr Index no_budget = INT64_MAX;
 
-/// Gives up, early, if there are more than `budget`. Waits for `exec`.
-template <class ExecutionSpace, class T, class Finder>
-std::optional<Candidates<ExecutionSpace, T>>
-find_candidates(const ExecutionSpace& exec, const PreparedBoxes<ExecutionSpace, T>& boxes,
-                Index queries, const Finder& finder, Index budget) {
-  if (boxes.count() > Index{UINT32_MAX}) {
-    fail("a search takes fewer than 2^32 boxes, but got ", boxes.count());
+/// One pass over every `stride`th query from `first` on.
+struct Pass {
+  Index expected; ///< pairs. If there are more, the pass runs twice
+  Index budget = no_budget;
+  Index first = 0, stride = 1;
+};
+
+/// finder(query, emit) calls emit(first, second, shift) for each of a query's pairs, and may stop
+/// once that returns false. Pairs beyond the capacity are only counted.
+template <class ExecutionSpace, class Finder>
+struct CollectPairs {
+  /// A thread holds pairs back, to claim room for many with one atomic addition.
+  static constexpr int queries_per_task = is_host<ExecutionSpace> ? 32 : 1;
+  static constexpr int most_held = is_host<ExecutionSpace> ? 256 : 16;
+
+  Finder finder;
+  Index queries;
+  Pass pass;
+  Index capacity;
+  RowPair* pairs;
+  Shift* shifts;
+  Index* count;
+
+  KOKKOS_FUNCTION void operator()(Index task) const {
+    RowPair held[most_held];
+    int held_count = 0;
+    bool goes_on = load_shared(count) <= pass.budget;
+    const auto emit = [&](Place first, Place second, const Shift& shift) TORSOR_INLINE {
+      const bool is_shifted = shift != Shift{};
+      held[held_count++] = {first, second};
+      if (is_shifted || held_count == most_held) {
+        goes_on = append(held, held_count, shift);
+        held_count = 0;
+      }
+      return goes_on;
+    };
+    const Index end = Kokkos::min((task + 1) * queries_per_task, queries);
+    for (Index i = task * queries_per_task; i < end && goes_on; ++i) {
+      finder(pass.first + i * pass.stride, emit);
+    }
+    if (held_count > 0) {
+      append(held, held_count, {});
+    }
   }
-  const Temporary<Index, ExecutionSpace> offsets(exec, queries + 1);
-  const Temporary<typename ListPairs<Finder>::Memo, ExecutionSpace> memos(exec, queries);
-  const Temporary<Index, ExecutionSpace> in_long_lists(exec, 1);
-  Kokkos::deep_copy(exec, in_long_lists.view(), 0);
-  ListPairs<Finder> list{finder, offsets.data(), memos.data(), in_long_lists.data(), budget};
-  for_each_uneven_index("torsor::box::count_pairs", exec, queries, list);
-  const Index count = counts_to_offsets(exec, offsets.data(), queries);
-  Kokkos::deep_copy(exec, Kokkos::subview(offsets.view(), std::pair(queries, queries + 1)), count);
-  if (count > budget) {
-    return std::nullopt;
+
+  /// Only the last may have a shift.
+  KOKKOS_FUNCTION bool append(const RowPair* held, int held_count, Shift last_shift) const {
+    const Index start = Kokkos::atomic_fetch_add(count, Index{held_count});
+    for (int i = 0; i < held_count && start + i < capacity; ++i) {
+      pairs[start + i] = held[i];
+      if (shifts != nullptr) {
+        shifts[start + i] = i == held_count - 1 ? last_shift : Shift{};
+      }
+    }
+    return start + held_count <= pass.budget;
   }
-  Candidates<ExecutionSpace, T> found{{exec, count}, {exec, count}, {exec, count}};
-  if (count > 0) {
-    list.pairs = found.pairs.data();
-    for_each_uneven_index("torsor::box::list_pairs", exec, queries, list);
-    OverlapKernels<ExecutionSpace, T>::listed(exec, boxes, list.pairs, count,
-                                              {found.volume.rows(), found.iou.rows()});
+};
+
+/// Gives up, early, if there are more pairs than the pass's budget. Waits for `exec`.
+template <class ExecutionSpace, class Finder>
+std::optional<FoundPairs<ExecutionSpace>> find_pairs(const ExecutionSpace& exec, Index queries,
+                                                     const Finder& finder, const Pass& pass,
+                                                     bool is_periodic = false) {
+  using Collect = CollectPairs<ExecutionSpace, Finder>;
+  const Index own_queries = divide_up(queries - pass.first, pass.stride);
+  const Temporary<Index, ExecutionSpace> count(exec, 1);
+  for (Index capacity = std::min(pass.expected, pass.budget); capacity <= pass.budget;) {
+    FoundPairs<ExecutionSpace> found(exec, capacity, is_periodic);
+    Kokkos::deep_copy(exec, count.view(), 0);
+    for_each_uneven_index("torsor::box::find_pairs", exec,
+                          divide_up(own_queries, Collect::queries_per_task),
+                          Collect{finder, own_queries, pass, capacity, found.pairs.data(),
+                                  found.shifts.data(), count.data()});
+    found.count = count.to_host(exec).front();
+    if (found.count <= std::exchange(capacity, found.count)) {
+      return found;
+    }
   }
-  return found;
+  return std::nullopt;
+}
+
+/// The same for all the queries, without a budget.
+template <class ExecutionSpace, class Finder>
+FoundPairs<ExecutionSpace> find_all_pairs(const ExecutionSpace& exec, Index queries,
+                                          const Finder& finder, Index expected,
+                                          bool is_periodic = false) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is no budget
+  return *find_pairs(exec, queries, finder, {expected}, is_periodic);
 }
 
 } // namespace torsor::detail

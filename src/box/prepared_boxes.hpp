@@ -3,41 +3,19 @@
 #include "backend/lanes.hpp"
 #include "backend/launch.hpp"
 #include "backend/pool.hpp"
-#include "box/box_rows.hpp"
 
-#include <limits>
+#include <torsor/box/detail/box_rows.hpp>
 
 namespace torsor::detail {
 
-/// An axis-aligned box that surely holds a solid. It is empty for a flat one, and NaN, which is
-/// apart from nothing, for an invalid one.
-template <class S>
-struct Bounds {
-  Vec3<S> low, high;
-
-  TORSOR_FUNCTION friend auto apart(const Bounds& a, const Bounds& b) {
-    const auto along = [&](int k) TORSOR_INLINE {
-      const auto above = a.low[k] > b.high[k];
-      const auto below = b.low[k] > a.high[k];
-      return above | below;
-    };
-    return along(0) | along(1) | along(2);
-  }
-};
-
-/// From the six limits in turn, the low ones first.
-template <class Limit>
-TORSOR_FUNCTION auto bounds_from(const Limit& limit) {
-  return Bounds<decltype(limit(0))>{{limit(0), limit(1), limit(2)}, {limit(3), limit(4), limit(5)}};
-}
-
-/// The fits and volumes of many Solids: side by side for a cache line, or box by box for a GPU.
+/// The fits and volumes of many Solids. A box's values lie side by side, in one or two cache lines,
+/// unless a GPU's threads are to read the boxes in order.
 template <class ExecutionSpace>
 struct SolidTable {
   static constexpr int values_per_box = 16;
 
   double* values;
-  Index count;
+  Index value_stride; ///< 1, or the number of boxes
 
   TORSOR_FUNCTION double& volume(Index box) const { return value(box, values_per_box - 1); }
 
@@ -68,7 +46,9 @@ struct SolidTable {
 
 private:
   TORSOR_FUNCTION double& value(Index box, int k) const {
-    return values[is_host<ExecutionSpace> ? box * values_per_box + k : k * count + box];
+    return is_host<ExecutionSpace>
+               ? values[box * values_per_box + k]
+               : values[(value_stride == 1 ? box * values_per_box : box) + k * value_stride];
   }
 
   template <class Fit>
@@ -77,27 +57,42 @@ private:
   }
 };
 
+/// A box that is moved across a periodic cell.
+struct BoxImage {
+  Index box;
+  Vec3<double> move;
+};
+
+struct BoxImages {
+  const BoxImage* images;
+  Index count;
+};
+
 /// Two sets of boxes, each prepared once, as kernels see them. They are numbered through: those
-/// of b follow those of a.
+/// of b follow those of a, and then come any images.
 template <class ExecutionSpace, class T>
 struct PreparedBoxes {
   BoxRows<const T> a, b;
   SolidTable<ExecutionSpace> solids;
   BoxClass* kinds;
-  T* limits; ///< the Bounds, as six arrays
+  T* limits; ///< Bounds as six arrays, or null. They are empty for a flat box, NaN for an invalid
+             ///< one
   Measure measure;
+  const BoxImage* images;
 
-  TORSOR_FUNCTION Index count() const { return solids.count; }
+  /// Without the images.
+  TORSOR_FUNCTION Index count() const { return a.count() + b.count(); }
 
   TORSOR_FUNCTION Solid solid(Index box) const {
     return {solids.fit(box), solids.volume(box), kinds[box]};
   }
 
-  /// Only for boxes that need their hull.
+  /// Only for boxes that need their hull. An image's are not moved: hulls are placed by their fits.
   TORSOR_FUNCTION CornerBox<T> corners(Index box) const {
     if (!kinds[box].needs_hull) {
       return {};
     }
+    box = source(box);
     return box < a.count() ? a.hull_corners(box, measure.birds_eye)
                            : b.hull_corners(box - a.count(), measure.birds_eye);
   }
@@ -110,29 +105,35 @@ struct PreparedBoxes {
 
   /// Prepares one box.
   KOKKOS_FUNCTION void operator()(Index box) const {
-    const BoxRows<const T>& rows = box < a.count() ? a : b;
-    const Index row = box < a.count() ? box : box - a.count();
-    const Solid prepared = rows.solid(row, {false, measure.birds_eye});
+    const BoxRows<const T>& rows = source(box) < a.count() ? a : b;
+    const Index row = source(box) < a.count() ? source(box) : source(box) - a.count();
+    Solid prepared = rows.solid(row, {false, measure.birds_eye});
+    if (box >= count()) {
+      const Vec3<double>& move = images[box - count()].move;
+      prepared.fit.anchor +=
+          measure.birds_eye == BirdsEye::off ? move : shadow(move, up_axis(measure.birds_eye));
+    }
     solids.store(box, prepared);
     kinds[box] = prepared.kind;
-
-    double margin = corner_rounding<T>(prepared.fit) + least_normal;
-    if (prepared.kind.status != BoxStatus::valid) {
-      margin = is_valid(prepared.kind.status) ? -infinity<double> : not_a_number<double>;
-    } else if (prepared.kind.needs_hull) {
-      margin += misfit(fit(rows.corners(row)), rows.corners(row));
+    if (limits == nullptr) {
+      return;
     }
-    const Vec3<double> centre = prepared.fit.anchor + prepared.fit.offset;
-    const Vec3<double> extent = reach(prepared.fit.half_edges);
+    Enclosure<T> enclosure = rows.enclosure(row, prepared);
+    if (prepared.kind.status != BoxStatus::valid) {
+      enclosure.slack = is_valid(prepared.kind.status) ? -infinity<double> : +not_a_number<double>;
+    }
+    const auto [low, high] = enclosure.bounds();
     TORSOR_UNROLL
     for (int k = 0; k < 3; ++k) {
-      limit(box, k) = static_cast<T>(centre[k] - extent[k] - margin);
-      limit(box, k + 3) = static_cast<T>(centre[k] + extent[k] + margin);
+      limit(box, k) = low[k];
+      limit(box, k + 3) = high[k];
     }
   }
 
 private:
-  static constexpr double least_normal = std::numeric_limits<T>::min();
+  TORSOR_FUNCTION Index source(Index box) const {
+    return box < count() ? box : images[box - count()].box;
+  }
 
   TORSOR_FUNCTION T& limit(Index box, int k) const { return limits[k * count() + box]; }
 };
@@ -143,7 +144,13 @@ struct Preparation {
   using Boxes = PreparedBoxes<ExecutionSpace, T>;
 
   Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
-              Measure measure);
+              Measure measure)
+      : Preparation(exec, a, b, measure, {}, true) {}
+
+  /// For a list, which takes them in any order and needs no bounds.
+  Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
+              Measure measure, BoxImages images)
+      : Preparation(exec, a, b, measure, images, false) {}
 
   const Boxes& boxes() const { return boxes_; }
 
@@ -151,6 +158,9 @@ struct Preparation {
   void count_invalid(const ExecutionSpace& exec, Index* count) const;
 
 private:
+  Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
+              Measure measure, BoxImages images, bool in_order);
+
   /// Lets a register of bounds start at the last box.
   static constexpr int padding = lane_count<ScalarOn<ExecutionSpace, T>> - 1;
 

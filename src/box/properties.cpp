@@ -1,6 +1,6 @@
 #include "backend/invalid_rows.hpp"
 #include "backend/launch.hpp"
-#include "box/box_rows.hpp"
+#include "box/box_copy.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/convert.hpp>
@@ -22,6 +22,23 @@ struct Inspect {
     }
     if (status.given()) {
       status(row) = solid.kind.status;
+    }
+  }
+};
+
+template <class T>
+struct FindBounds {
+  BoxRows<const T> boxes;
+  BirdsEye birds_eye;
+  Rows<T> limits;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const Solid solid = boxes.solid(row, {false, birds_eye});
+    const auto [low, high] = boxes.enclosure(row, solid).bounds();
+    for (int k = 0; k < 6; ++k) {
+      limits(row, k) = !is_valid(solid.kind.status) ? not_a_number<T>
+                       : k < 3                      ? low[k]
+                                                    : high[k - 3];
     }
   }
 };
@@ -76,15 +93,27 @@ std::vector<InvalidBox> BoxProperties<ExecutionSpace, T>::invalid(const Executio
 }
 
 template <class ExecutionSpace, class T>
-void BoxProperties<ExecutionSpace, T>::convert(const ExecutionSpace& exec, Rows<const T> from,
+void BoxProperties<ExecutionSpace, T>::convert(const ExecutionSpace& exec, const GivenRows<T>& from,
                                                Rows<T> to) {
   const char* const call = "torsor::box::convert";
   const Region region(call);
-  const Convert<T> convert{{call, "from", from}, {call, "to", to}};
-  if (to.count() != from.count()) {
-    fail(call, ": to must have ", from.count(), " rows, as from has, but has ", to.count());
+  const JoinedBoxes<ExecutionSpace, T> boxes(exec, call, "from", from);
+  const Convert<T> convert{boxes.rows(), {call, "to", to}};
+  const Index count = boxes.rows().count();
+  if (to.count() != count) {
+    fail(call, ": to must have ", count, " rows, as from has, but has ", to.count());
   }
-  for_each_index(call, exec, from.count(), convert);
+  for_each_index(call, exec, count, convert);
+}
+
+template <class ExecutionSpace, class T>
+void BoxProperties<ExecutionSpace, T>::bounds(const ExecutionSpace& exec, Rows<const T> boxes,
+                                              Rows<T> bounds, BirdsEye birds_eye) {
+  const char* const call = "torsor::box::bounds";
+  const Region region(call);
+  const FindBounds<T> find{{call, "boxes", boxes}, birds_eye, bounds};
+  bounds.require_input(call, "limits", {boxes.count(), 6});
+  for_each_index(call, exec, boxes.count(), find);
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxProperties)

@@ -3,68 +3,86 @@
 namespace torsor::detail {
 namespace {
 
-/// Up to about this many pairs, a refusal rests on a count and not on an estimate.
-constexpr Index worth_counting = 1 << 24;
+template <class T>
+struct StrikeOutSlight {
+  RowPair* pairs;
+  const T* iou;
+  T min_iou;
 
-template <class Tree>
-struct SearchFromLeaf {
-  Tree tree;
-  Index first, stride;
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    if (!(iou[i] > min_iou)) {
+      pairs[i].first = no_row;
+    }
+  }
+};
+
+struct Survivors {
+  const RowPair* pairs;
+  const Shift* shifts;
 
   template <class Emit>
-  TORSOR_FUNCTION void operator()(Index query, const Emit& emit) const {
-    tree.search(first + query * stride, emit);
+  TORSOR_FUNCTION void operator()(Index i, const Emit& emit) const {
+    if (pairs[i].first != no_row) {
+      emit(pairs[i].first, pairs[i].second, shifts != nullptr ? shifts[i] : Shift{});
+    }
   }
 };
 
-/// Counts, and once it has `items` stores, the pairs of a block that pass.
+template <class ExecutionSpace, class T>
+struct SearchFromPoint {
+  IndexedBoxes<ExecutionSpace, T> boxes;
+  Rows<const T> points;
+  SegmentTable segments;
+
+  template <class Emit>
+  TORSOR_FUNCTION void operator()(Index i, const Emit& emit) const {
+    boxes.containing(segments.of_row(i), {points(i, 0), points(i, 1), points(i, 2)},
+                     InLanes<ExecutionSpace, T>(),
+                     [&](Place row, const Shift& shift) { return emit(i, row, shift); });
+  }
+};
+
 template <class T>
-struct KeepAbove {
-  const BoxPair* pairs;
+struct WritePairs {
+  PairRanks ranks;
   const T* volume;
   const T* iou;
-  Index count, block, box_count;
-  T min_iou;
-  Index* offsets;
-  SortItem* items = nullptr;
+  PairRows<T> outputs;
+  Index count, offset_count;
 
-  KOKKOS_FUNCTION void operator()(Index part) const {
-    Index next = items != nullptr ? offsets[part] : 0;
-    for (Index i = part * block; i < Kokkos::min(count, part * block + block); ++i) {
-      if (iou[i] > min_iou) {
-        if (items != nullptr) {
-          items[next] = FoundPair{pairs[i], {volume[i], iou[i]}}.packed(box_count);
-        }
-        ++next;
-      }
+  KOKKOS_FUNCTION void operator()(Index k) const {
+    if (k < offset_count) {
+      outputs.offsets(k) = ranks.offsets[k];
     }
-    offsets[part] = next;
-  }
-};
-
-struct GroupBySegment {
-  SegmentTable a, b;
-  Index a_rows;
-  Index* group_of;
-
-  KOKKOS_FUNCTION void operator()(Index box) const {
-    group_of[box] = b.offsets == nullptr ? a.of_row(box)
-                    : box < a_rows       ? 2 * a.of_row(box)
-                                         : 2 * b.of_row(box - a_rows) + 1;
+    if (k >= count) {
+      return;
+    }
+    const Index from = ranks.members[k];
+    const Index to = ranks.place(k);
+    if (outputs.pairs.rank == 2) {
+      outputs.pairs(to, 0) = ranks.pairs[from].first;
+    }
+    if (outputs.pairs.given()) {
+      outputs.pairs(to, outputs.pairs.rank - 1) = ranks.pairs[from].second;
+    }
+    for (int axis = 0; outputs.shifts.given() && axis < 3; ++axis) {
+      outputs.shifts(to, axis) = ranks.shifts != nullptr ? ranks.shifts[from][axis] : 0;
+    }
+    if (volume != nullptr) {
+      Outputs<T>{outputs.volume, outputs.iou}.store(to, 0, {volume[from], iou[from]});
+    }
   }
 };
 
 template <class ExecutionSpace>
-Temporary<SortItem, ExecutionSpace> joined(const ExecutionSpace& exec,
-                                           std::vector<Temporary<SortItem, ExecutionSpace>> parts,
-                                           Index total) {
-  if (parts.size() == 1) {
-    return parts.front();
-  }
-  const Temporary<SortItem, ExecutionSpace> whole(exec, total);
-  for (Index end = 0; const auto& part : parts) {
-    const Index start = std::exchange(end, end + part.size());
-    Kokkos::deep_copy(exec, Kokkos::subview(whole.view(), std::pair(start, end)), part.view());
+FoundPairs<ExecutionSpace> joined(const ExecutionSpace& exec,
+                                  const std::vector<FoundPairs<ExecutionSpace>>& parts, Index total,
+                                  bool is_periodic) {
+  FoundPairs<ExecutionSpace> whole(exec, total, is_periodic);
+  for (const auto& part : parts) {
+    whole.pairs.copy_from(exec, part.pairs, part.count, whole.count);
+    whole.shifts.copy_from(exec, part.shifts, is_periodic ? part.count : 0, whole.count);
+    whole.count += part.count;
   }
   return whole;
 }
@@ -72,82 +90,139 @@ Temporary<SortItem, ExecutionSpace> joined(const ExecutionSpace& exec,
 } // namespace
 
 template <class ExecutionSpace, class T>
-auto PairSearch<ExecutionSpace, T>::some(const ExecutionSpace& exec, const Boxes& boxes,
-                                         const Tree<ExecutionSpace, T>& tree, T min_iou,
-                                         Index first, Index stride, Index budget)
-    -> std::optional<Items> {
-  const auto found =
-      find_candidates(exec, boxes, divide_up(boxes.count() - first, stride),
-                      SearchFromLeaf<Tree<ExecutionSpace, T>>{tree, first, stride}, budget);
-  if (!found) {
-    return std::nullopt;
-  }
-  const Index block = is_host<ExecutionSpace> ? 256 : 2;
-  const Temporary<Index, ExecutionSpace> offsets(exec, divide_up(found->pairs.size(), block));
-  KeepAbove<T> keep{found->pairs.data(),
-                    found->volume.data(),
-                    found->iou.data(),
-                    found->pairs.size(),
-                    block,
-                    boxes.count(),
-                    min_iou,
-                    offsets.data()};
-  for_each_index("torsor::box::count_kept", exec, offsets.size(), keep);
-  Items items(exec, counts_to_offsets(exec, offsets.data(), offsets.size()));
-  keep.items = items.data();
-  for_each_index("torsor::box::keep_pairs", exec, offsets.size(), keep);
-  return items;
+void SearchResult<ExecutionSpace, T>::write(const ExecutionSpace& exec,
+                                            const PairRows<T>& outputs) const {
+  const Index offset_count = outputs.offsets.given() ? order.offsets().size() : 0;
+  for_each_index("torsor::box::write_pairs", exec, std::max(count(), offset_count),
+                 WritePairs<T>{order.ranks(), overlaps.volume.data(), overlaps.iou.data(), outputs,
+                               count(), offset_count});
 }
 
 template <class ExecutionSpace, class T>
-auto PairSearch<ExecutionSpace, T>::all(const ExecutionSpace& exec, const char* call,
-                                        const Boxes& boxes, SegmentTable a, SegmentTable b,
-                                        T min_iou, std::optional<Index> max_pairs) -> Items {
-  const Index count = boxes.count();
-  if (count == 0) {
-    return {exec, 0};
+auto PairSearch<ExecutionSpace, T>::of_boxes(const ExecutionSpace& exec, const Boxes& a,
+                                             const Boxes* b, const PairRule& rule) const -> Result {
+  const Boxes& second = b != nullptr ? *b : a;
+  const box::Period& period = a.options().period;
+  if (period != box::Period{}) {
+    require_few_images(call, period, a.whole(exec), second.whole(exec), relation.margin);
   }
-  const Temporary<Index, ExecutionSpace> group_of(exec, count);
-  for_each_index("torsor::box::segments", exec, count,
-                 GroupBySegment{a, b, boxes.a.count(), group_of.data()});
-  const BoxIndex<ExecutionSpace, T> index(exec, boxes, group_of.data(), a.count + b.count,
-                                          b.offsets != nullptr);
-
-  // Where candidates abound, the leaves take turns. Each turn is an even sample of the scene, so
-  // the first already tells of a hopeless result.
-  const Index limit = pair_limit(exec, max_pairs);
-  const Index budget = candidate_budget(count, 32, limit);
-  Index turns = 1;
-  std::optional<Items> first_turn;
-  while (!(first_turn = some(exec, boxes, index.tree(), min_iou, 0, turns, budget))) {
-    turns = std::min(turns == 1 ? 3 : 4 * turns + 1, count);
-  }
-  std::vector<Items> parts{*first_turn};
-  first_turn.reset();
-  Index total = parts.front().size();
-  for (Index done = 1;; ++done) {
-    const Index searched = count / turns * done + std::min(count % turns, done);
-    const auto expected = static_cast<Index>(
-        static_cast<double>(count) / static_cast<double>(searched) * static_cast<double>(total));
-    if (total > limit || expected / 4 > std::max(limit, worth_counting)) {
-      throw box::TooManyPairs(
-          text(call, ": there are ", done < turns ? "about " : "", expected, " pairs, which need ",
-               divide_up(expected, (1 << 20) / bytes_per_pair), " MiB, but there is room for ",
-               limit, ". Raise the least IoU, or take fewer boxes at once"),
-          expected);
+  const TreeJoin<ExecutionSpace, T> join{a, b, relation.margin, rule};
+  std::optional<ListedBoxes<ExecutionSpace, T>> prepared;
+  const auto test = [&](const Found& found) -> ListedOverlaps<ExecutionSpace, T> {
+    if (relation.kind != Relation::overlapping || found.count == 0) {
+      return {exec, 0};
     }
-    if (done == turns) {
-      break;
+    if (!prepared || period != box::Period{}) { // each list has its own images
+      prepared.emplace(exec, a.indexed().rows, second.indexed().rows, relation.measure, found,
+                       period);
     }
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is no budget
-    total += parts.emplace_back(*some(exec, boxes, index.tree(), min_iou, done, turns, no_budget))
-                 .size();
-  }
-  const Items items = joined(exec, std::move(parts), total);
-  sort(exec, items.data(), total);
-  return items;
+    const auto overlaps = prepared->overlaps(exec, found);
+    for_each_index("torsor::box::strike_out", exec, found.count,
+                   StrikeOutSlight<T>{found.pairs.data(), overlaps.iou.data(),
+                                      static_cast<T>(relation.min_iou)});
+    return overlaps;
+  };
+  return run(
+      exec, join.queries(), a.size(), [&](const Pass& pass) { return join.find(exec, pass); },
+      test);
 }
 
+template <class ExecutionSpace, class T>
+auto PairSearch<ExecutionSpace, T>::of_rows(const ExecutionSpace& exec, const BoxRows<const T>& a,
+                                            SegmentTable a_segments, const BoxRows<const T>* b,
+                                            SegmentTable b_segments, Index* invalid_count,
+                                            const PairRule& rule) const -> Result {
+  const TreeOptions options{relation.measure.birds_eye, relation.kind == Relation::within};
+  const Boxes first(exec, a, a_segments, options);
+  const auto second = b != nullptr
+                          ? std::optional<Boxes>(std::in_place, exec, *b, b_segments, options)
+                          : std::nullopt;
+  if (invalid_count != nullptr) {
+    *invalid_count = first.invalid_count(exec) + (second ? second->invalid_count(exec) : 0);
+  }
+  return of_boxes(exec, first, second ? &*second : nullptr, rule);
+}
+
+template <class ExecutionSpace, class T>
+auto PairSearch<ExecutionSpace, T>::of_points(const ExecutionSpace& exec,
+                                              const Rows<const T>& points, SegmentTable segments,
+                                              const Boxes& boxes) const -> Result {
+  require_searchable(points.count());
+  return run(
+      exec, points.count(), points.count(),
+      [&](const Pass& pass) {
+        const SearchFromPoint<ExecutionSpace, T> search{boxes.indexed(), points, segments};
+        return find_pairs(exec, points.count(), search, pass, search.boxes.tree.wraps != nullptr);
+      },
+      [&](const Found& /*found*/) { return ListedOverlaps<ExecutionSpace, T>(exec, 0); });
+}
+
+template <class ExecutionSpace, class T>
+auto PairSearch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Index queries, Index rows,
+                                        const Find& find, const Test& test) const -> Result {
+  // A host's memory costs nothing until it is touched. On a GPU this suffices for a dense packing.
+  const Index guess = (is_host<ExecutionSpace> ? 32 : 4) * queries + (1 << 16);
+  const Index room = expected > 0 ? expected + expected / 8 : guess;
+  const Index limit = pair_limit(exec, max_pairs);
+  const Pass pass{room, std::max(candidate_budget(queries, 32, limit), std::min(room, limit))};
+  const std::optional<Found> at_once = find(pass);
+  const Found found = at_once ? *at_once : in_turns(exec, queries, pass, find, test);
+  Result result{found, test(found), {exec, found, rows}};
+  require_room(exec, result.count(), 0);
+  return result;
+}
+
+/// Where candidates abound, the queries take turns, and only the pairs that pass are kept. Each
+/// turn is an even sample of the scene, so the first already tells of a hopeless result.
+template <class ExecutionSpace, class T>
+auto PairSearch<ExecutionSpace, T>::in_turns(const ExecutionSpace& exec, Index queries, Pass pass,
+                                             const Find& find, const Test& test) const -> Found {
+  std::vector<Found> parts;
+  Index total = 0;
+  Index searched = 0;
+  bool is_periodic = false;
+  pass.expected = pass.budget;
+  for (pass.stride = std::min<Index>(3, queries); pass.first < pass.stride;) {
+    if (pass.first > 0 || pass.stride == queries) {
+      pass.budget = no_budget;
+    }
+    const std::optional<Found> found = find(pass);
+    if (!found) {
+      pass.stride = std::min(4 * pass.stride + 1, queries);
+      continue;
+    }
+    test(*found);
+    is_periodic = found->shifts.size() > 0;
+    const Survivors survivors{found->pairs.data(), found->shifts.data()};
+    total +=
+        parts.emplace_back(find_all_pairs(exec, found->count, survivors, 0, is_periodic)).count;
+    searched += divide_up(queries - pass.first++, pass.stride);
+    const double share = static_cast<double>(searched) / static_cast<double>(queries);
+    require_room(exec, total,
+                 searched < queries ? static_cast<Index>(static_cast<double>(total) / share) : 0);
+  }
+  return joined(exec, parts, total, is_periodic);
+}
+
+/// The estimate of all the pairs is 0 once they have all been found.
+template <class ExecutionSpace, class T>
+void PairSearch<ExecutionSpace, T>::require_room(const ExecutionSpace& exec, Index found,
+                                                 Index estimate) const {
+  // Up to about this many pairs, a refusal rests on a count and not on an estimate.
+  constexpr Index worth_counting = 1 << 24;
+  const Index limit = pair_limit(exec, max_pairs);
+  if (found > limit || estimate / 4 > std::max(limit, worth_counting)) {
+    const Index pairs = std::max(found, estimate);
+    throw box::TooManyPairs(
+        text(call, ": there are ", estimate > 0 ? "about " : "", pairs, " pairs, which need ",
+             divide_up(pairs, (1 << 20) / bytes_per_pair), " MiB, but there is room for ", limit,
+             relation.kind == Relation::overlapping ? ". Raise the least IoU, or take" : ". Take",
+             " fewer boxes at once"),
+        pairs);
+  }
+}
+
+TORSOR_INSTANTIATE_FOR_REALS(SearchResult)
 TORSOR_INSTANTIATE_FOR_REALS(PairSearch)
 
 } // namespace torsor::detail

@@ -1,53 +1,61 @@
 #pragma once
 
-#include "box/pair_list.hpp"
+#include "box/join.hpp"
+#include "box/listed_boxes.hpp"
+#include "box/pair_order.hpp"
 #include "box/search_memory.hpp"
-#include "box/segments.hpp"
 #include "box/thresholds.hpp"
-#include "box/tree.hpp"
 
-#include <torsor/box/sparse.hpp>
-
+/// Whole searches: the broad phase within a budget, the exact test, and the order of the result.
 namespace torsor::detail {
 
-/// A pair and its values in one SortItem, which sorts by the first box and then the second.
-struct FoundPair {
-  BoxPair boxes;
-  Overlap<double> overlap;
+/// The pairs that a search found, and how they are sorted.
+template <class ExecutionSpace, class T>
+struct SearchResult {
+  FoundPairs<ExecutionSpace> found;
+  ListedOverlaps<ExecutionSpace, T> overlaps; ///< empty, unless boxes were to overlap
+  PairOrder<ExecutionSpace> order;
 
-  TORSOR_FUNCTION SortItem packed(Index box_count) const {
-    return {first_key(boxes.first, box_count) + boxes.second,
-            Kokkos::bit_cast<std::uint64_t>(overlap.volume),
-            Kokkos::bit_cast<std::uint64_t>(overlap.iou)};
-  }
+  Index count() const { return order.count(); }
 
-  TORSOR_FUNCTION static FoundPair from(const SortItem& item, Index box_count) {
-    return {
-        {static_cast<Index>(item.major / box_count), static_cast<Index>(item.major % box_count)},
-        {Kokkos::bit_cast<double>(item.minor), Kokkos::bit_cast<double>(item.value)}};
-  }
-
-  /// The least major word of a pair that starts with this box.
-  TORSOR_FUNCTION static std::uint64_t first_key(Index box, Index box_count) {
-    return static_cast<std::uint64_t>(box) * box_count;
-  }
+  /// The outputs must be long enough.
+  void write(const ExecutionSpace& exec, const PairRows<T>& outputs) const;
 };
 
-/// These wait for `exec`.
+/// Its calls wait for `exec`, and throw TooManyPairs.
 template <class ExecutionSpace, class T>
 struct PairSearch {
-  using Boxes = PreparedBoxes<ExecutionSpace, T>;
-  using Items = Temporary<SortItem, ExecutionSpace>;
+  using Boxes = BoxTree<ExecutionSpace, T>;
+  using Result = SearchResult<ExecutionSpace, T>;
 
-  /// The packed pairs above min_iou that every `stride`th leaf from `first` on finds, in no order.
-  /// Nothing, if there are more than `budget` candidates.
-  static std::optional<Items> some(const ExecutionSpace& exec, const Boxes& boxes,
-                                   const Tree<ExecutionSpace, T>& tree, T min_iou, Index first,
-                                   Index stride, Index budget);
+  const char* call;
+  Relation relation;
+  std::optional<Index> max_pairs;
+  Index expected = 0; ///< candidates, if an earlier search tells of them
 
-  /// All the packed pairs, sorted. They are within a if b has no segments.
-  static Items all(const ExecutionSpace& exec, const char* call, const Boxes& boxes, SegmentTable a,
-                   SegmentTable b, T min_iou, std::optional<Index> max_pairs);
+  /// Within a, if b is null.
+  Result of_boxes(const ExecutionSpace& exec, const Boxes& a, const Boxes* b,
+                  const PairRule& rule = {}) const;
+
+  /// The same for boxes that have no trees yet.
+  Result of_rows(const ExecutionSpace& exec, const BoxRows<const T>& a, SegmentTable a_segments,
+                 const BoxRows<const T>* b, SegmentTable b_segments, Index* invalid_count,
+                 const PairRule& rule = {}) const;
+
+  Result of_points(const ExecutionSpace& exec, const Rows<const T>& points, SegmentTable segments,
+                   const Boxes& boxes) const;
+
+private:
+  using Found = FoundPairs<ExecutionSpace>;
+  using Find = std::function<std::optional<Found>(const Pass&)>;
+  /// Gives the overlaps, and strikes out the pairs that fail.
+  using Test = std::function<ListedOverlaps<ExecutionSpace, T>(const Found&)>;
+
+  Result run(const ExecutionSpace& exec, Index queries, Index rows, const Find& find,
+             const Test& test) const;
+  Found in_turns(const ExecutionSpace& exec, Index queries, Pass pass, const Find& find,
+                 const Test& test) const;
+  void require_room(const ExecutionSpace& exec, Index found, Index estimate) const;
 };
 
 template <class ExecutionSpace>
@@ -55,9 +63,24 @@ Index pair_limit(const ExecutionSpace& exec, std::optional<Index> max_pairs) {
   return std::min(max_pairs.value_or(INT64_MAX), memory_size(exec) / bytes_per_pair);
 }
 
-/// How many candidates one pass may hold. It always suffices for one box's.
+/// How many candidates one pass may hold. It always suffices for one box's in open space.
 inline Index candidate_budget(Index boxes, Index per_box, Index limit) {
   return std::max(boxes, std::min(limit, per_box * boxes + (1 << 20)));
+}
+
+/// Throws if boxes with these bounds and this margin would meet too many of each other's images.
+template <class T>
+void require_few_images(const char* call, const box::Period& period, const Bounds<T>& a,
+                        const Bounds<T>& b, double margin) {
+  // The centres of each set lie within two periods, so this leaves 28 for each box's length.
+  constexpr int most_images = 60;
+  for (int k = 0; k < 3; ++k) {
+    const double span = double{a.high[k]} - a.low[k] + b.high[k] - b.low[k] + 2 * margin;
+    if (period[k] > 0 && span > most_images * period[k]) {
+      fail(call, ": the boxes and the margin span ", std::round(span / period[k]),
+           " periods along ", "xyz"[k], ", but may span only ", most_images);
+    }
+  }
 }
 
 } // namespace torsor::detail

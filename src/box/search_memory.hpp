@@ -7,6 +7,6 @@ namespace torsor::detail {
 
 inline constexpr Index bytes_per_prepared_box = 192;
 inline constexpr Index bytes_per_indexed_box = 512; ///< its preparation included
-inline constexpr Index bytes_per_pair = 104;        ///< in a search, its result included
+inline constexpr Index bytes_per_pair = 112;        ///< in a search, its result included
 
 } // namespace torsor::detail

@@ -19,15 +19,48 @@ struct SegmentTable {
   }
 };
 
+struct StoreOneSegment {
+  Index* offsets;
+  Index rows;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { offsets[i] = i * rows; }
+};
+
 template <class ExecutionSpace>
 class Segments {
 public:
-  /// Without offsets there is one segment.
+  /// Without offsets there is one segment, and no wait for `exec`.
   Segments(const ExecutionSpace& exec, std::string_view call, std::string_view argument,
            const Rows<const Index>& offsets, Index rows)
-      : on_host_(checked(exec, call, argument, offsets, rows)),
-        offsets_(Temporary<Index, ExecutionSpace>::copy_of(exec, on_host_)) {}
+      : Segments(exec, checked(exec, call, argument, offsets, rows)) {}
 
+  Segments(const ExecutionSpace& exec, std::vector<Index> offsets)
+      : on_host_(std::move(offsets)), offsets_(exec, std::ssize(on_host_)) {
+    if (count() == 1) {
+      for_each_index("torsor::box::segments", exec, 2, StoreOneSegment{offsets_.data(), size(0)});
+    } else {
+      offsets_.assign(exec, on_host_);
+    }
+  }
+
+  /// With at most so many rows in each.
+  Segments cut_to(const ExecutionSpace& exec, Index most) const {
+    std::vector<Index> offsets{0};
+    for (Index segment = 0; segment < count(); ++segment) {
+      offsets.push_back(offsets.back() + std::min(size(segment), most));
+    }
+    return {exec, std::move(offsets)};
+  }
+
+  Index longest() const {
+    Index rows = 0;
+    for (Index segment = 0; segment < count(); ++segment) {
+      rows = std::max(rows, size(segment));
+    }
+    return rows;
+  }
+
+  const std::vector<Index>& offsets() const { return on_host_; }
   Index count() const { return std::ssize(on_host_) - 1; }
   Index size(Index segment) const { return on_host_[segment + 1] - on_host_[segment]; }
   SegmentTable table() const { return {offsets_.data(), count()}; }

@@ -1,22 +1,9 @@
 #include "box/search.hpp"
 
+#include <torsor/box/sparse.hpp>
+
 namespace torsor::detail {
 namespace {
-
-template <class T>
-struct UnpackPairs {
-  const SortItem* items;
-  Index box_count, first_of_b;
-  Rows<Index> pairs;
-  Outputs<T> outputs;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const auto [boxes, overlap] = FoundPair::from(items[i], box_count);
-    pairs(i, 0) = boxes.first;
-    pairs(i, 1) = boxes.second - first_of_b;
-    outputs.store(i, 0, {static_cast<T>(overlap.volume), static_cast<T>(overlap.iou)});
-  }
-};
 
 /// The segments' matrices, one after the other.
 template <class ExecutionSpace, class T>
@@ -41,7 +28,7 @@ struct Blocks {
     for (Index column = b.begin(segment); column < b.end(segment); ++column) {
       outputs.store(start + column, 0, {0, 0});
       if (!apart(bounds, boxes.template bounds<T>(boxes.a.count() + column))) {
-        emit(row, boxes.a.count() + column);
+        emit(row, column, Shift{});
       }
     }
   }
@@ -50,14 +37,14 @@ struct Blocks {
 template <class ExecutionSpace, class T>
 struct FillBlocks {
   Blocks<ExecutionSpace, T> blocks;
-  const BoxPair* pairs;
+  const RowPair* pairs;
   const T* volume;
   const T* iou;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const auto [row, other] = pairs[i];
     const Index start = blocks.row_start(blocks.a.of_row(row), row);
-    blocks.outputs.store(start + other - blocks.boxes.a.count(), 0, {volume[i], iou[i]});
+    blocks.outputs.store(start + other, 0, {volume[i], iou[i]});
   }
 };
 
@@ -89,12 +76,16 @@ void BoxSearch<ExecutionSpace, T>::ragged(const ExecutionSpace& exec, RaggedRows
                                          b_segments.table(),
                                          start_table.data(),
                                          {result.volume, result.iou}};
-  if (const auto found =
-          find_candidates(exec, prepared.boxes(), a_boxes.count(), blocks, no_budget)) {
-    for_each_index(call, exec, found->pairs.size(),
-                   FillBlocks<ExecutionSpace, T>{blocks, found->pairs.data(), found->volume.data(),
-                                                 found->iou.data()});
-  }
+  require_searchable(prepared.boxes().count());
+  const auto found = find_all_pairs(exec, a_boxes.count(), blocks,
+                                    std::min(starts.back(), 8 * prepared.boxes().count()));
+  const ListedOverlaps<ExecutionSpace, T> values(exec, found.count);
+  OverlapKernels<ExecutionSpace, T>::listed(exec, prepared.boxes(),
+                                            {found.pairs.data(), a_boxes.count()}, found.count,
+                                            {values.volume.rows(), values.iou.rows()});
+  for_each_index(call, exec, found.count,
+                 FillBlocks<ExecutionSpace, T>{blocks, found.pairs.data(), values.volume.data(),
+                                               values.iou.data()});
 }
 
 template <class ExecutionSpace, class T>
@@ -114,19 +105,12 @@ void BoxSearch<ExecutionSpace, T>::sparse(const ExecutionSpace& exec, RaggedRows
     b_segments.require_as_many_as(call, a_segments);
   }
 
-  const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, options.measure);
-  prepared.count_invalid(exec, options.invalid_count);
-  const auto items =
-      PairSearch<ExecutionSpace, T>::all(exec, call, prepared.boxes(), a_segments.table(),
-                                         within ? SegmentTable{} : b_segments.table(),
-                                         static_cast<T>(options.min_iou), options.max_pairs);
-  const Pairs result = output(items.size());
-  for_each_index(call, exec, items.size(),
-                 UnpackPairs<T>{items.data(),
-                                prepared.boxes().count(),
-                                within ? 0 : a_boxes.count(),
-                                result.pairs,
-                                {result.volume, result.iou}});
+  const PairSearch<ExecutionSpace, T> search{
+      call, {Relation::overlapping, 0, options.min_iou, options.measure}, options.max_pairs};
+  const auto result = search.of_rows(exec, a_boxes, a_segments.table(), within ? nullptr : &b_boxes,
+                                     b_segments.table(), options.invalid_count);
+  const Pairs into = output(result.count());
+  result.write(exec, {into.pairs, {}, {}, into.volume, into.iou});
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxSearch)

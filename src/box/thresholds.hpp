@@ -3,6 +3,7 @@
 #include <torsor/core/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -11,6 +12,19 @@ namespace torsor::detail {
 inline void require_threshold(const char* call, const char* name, double threshold) {
   if (std::isnan(threshold) || threshold < 0 || threshold > 1) {
     fail(call, ": ", name, " must lie in [0, 1], but is ", threshold);
+  }
+}
+
+inline void require_margin(const char* call, double margin) {
+  if (!std::isfinite(margin) || margin < 0) {
+    fail(call, ": the margin must be finite and not negative, but is ", margin);
+  }
+}
+
+inline void require_period(const char* call, const std::array<double, 3>& period) {
+  if (!std::ranges::all_of(period, [](double side) { return std::isfinite(side) && side >= 0; })) {
+    fail(call, ": a period must be finite and positive, or 0 for an open axis, but they are (",
+         join(period), ')');
   }
 }
 

@@ -1,204 +1,277 @@
 #include "box/tree.hpp"
 
+#include "backend/prefetch.hpp"
+#include "box/curve.hpp"
+#include "box/pair_list.hpp"
+
 namespace torsor::detail {
 namespace {
 
-template <class Boxes>
-struct Members {
-  Boxes boxes;
-  const Index* group_of;
+/// What a node says of one of its children.
+template <class T>
+struct Child {
+  Bounds<T> bounds = no_bounds<T>();
+  T size_class = -1;
 
-  TORSOR_FUNCTION bool has(Index box) const {
-    return group_of[box] != no_group && boxes.kinds[box].status == BoxStatus::valid;
-  }
-
-  /// Halved, so that the difference of two cannot overflow.
-  TORSOR_FUNCTION Vec3<double> position(Index box) const {
-    const Parallelepiped<double> fit = boxes.solids.fit(box);
-    return 0.5 * fit.anchor + 0.5 * fit.offset;
-  }
-};
-
-template <class S>
-TORSOR_FUNCTION Bounds<S> no_bounds() {
-  return {Vec3<S>::filled(S(infinity<S>)), Vec3<S>::filled(-infinity<S>)};
-}
-
-template <class S>
-TORSOR_FUNCTION void widen(Bounds<S>& bounds, const Bounds<S>& other) {
-  TORSOR_UNROLL
-  for (int k = 0; k < 3; ++k) {
-    bounds.low[k] = lesser(bounds.low[k], other.low[k]);
-    bounds.high[k] = greater(bounds.high[k], other.high[k]);
-  }
-}
-
-template <class Boxes>
-struct SpanOfPositions {
-  using value_type = Bounds<double>;
-
-  Members<Boxes> members;
-
-  KOKKOS_FUNCTION void init(value_type& span) const { span = no_bounds<double>(); }
-  KOKKOS_FUNCTION void join(value_type& span, const value_type& other) const { widen(span, other); }
-  KOKKOS_FUNCTION void operator()(Index box, value_type& span) const {
-    if (members.has(box)) {
-      widen(span, {members.position(box), members.position(box)});
-    }
-  }
-};
-
-/// Puts two zeros before each of the low 21 bits.
-TORSOR_FUNCTION std::uint64_t spread_bits(std::uint64_t x) {
-  x &= 0x1FFFFF;
-  x = (x | x << 32) & 0x1F00000000FFFFU;
-  x = (x | x << 16) & 0x1F0000FF0000FFU;
-  x = (x | x << 8) & 0x100F00F00F00F00FU;
-  x = (x | x << 4) & 0x10C30C30C30C30C3U;
-  return (x | x << 2) & 0x1249249249249249U;
-}
-
-/// A code has 31 bits for each axis, so that small clusters far apart are still put in order.
-template <class Tree, class Boxes>
-struct MakeLeaves {
-  Members<Boxes> members;
-  Index groups;
-  Bounds<double> span;
-  SortItem* leaves;
-
-  KOKKOS_FUNCTION void operator()(Index box) const {
-    const Index group = members.has(box) ? members.group_of[box] : groups;
-    const Vec3<double> share = (members.position(box) - span.low) / max(span.high - span.low);
-    SortItem leaf{static_cast<std::uint64_t>(group) << Tree::group_shift, 0,
-                  static_cast<std::uint64_t>(box)};
-    for (int k = 0; k < 3; ++k) {
-      const auto cell = static_cast<std::uint64_t>(saturate(share[k]) * INT32_MAX);
-      leaf.major |= spread_bits(cell >> 21) << k;
-      leaf.minor |= spread_bits(cell) << k;
-    }
-    leaves[box] = leaf;
-  }
-};
-
-template <class Tree>
-struct FindGroups {
-  Tree tree;
-  Index count;
-
-  KOKKOS_FUNCTION void operator()(Index group) const {
-    tree.group_starts[group] =
-        first_from(tree.leaves, count, static_cast<std::uint64_t>(group) << Tree::group_shift);
-  }
-};
-
-/// A thread fills one node of level 0. The last thread to finish a node's children goes on with it.
-template <class Tree, class Boxes, class T>
-struct FillNodes {
-  Tree tree;
-  Boxes boxes;
-  int* arrivals;
-
-  struct Child {
-    Bounds<T> bounds = no_bounds<T>();
-    Index rank = -1;
-  };
-
-  KOKKOS_FUNCTION void operator()(Index node) const {
-    for (int slot = 0; slot < Tree::fan; ++slot) {
-      store(tree.nodes[node], slot, leaf_at(node * Tree::fan + slot));
-    }
-    for (int level = 0; width(level) > 1; ++level, node /= Tree::fan) {
-      const Index parent = tree.level_starts[level + 1] + node / Tree::fan;
-      const auto siblings = static_cast<int>(
-          Kokkos::min<Index>(+Tree::fan, width(level) - node / Tree::fan * Tree::fan));
-      store(tree.nodes[parent], node % Tree::fan,
-            whole(tree.nodes[tree.level_starts[level] + node]));
-      Kokkos::memory_fence();
-      if (Kokkos::atomic_fetch_add(arrivals + parent, 1) < siblings - 1) {
-        return;
-      }
-      Kokkos::memory_fence();
-      for (int slot = siblings; slot < Tree::fan; ++slot) {
-        store(tree.nodes[parent], slot, {});
-      }
-    }
-  }
-
-  TORSOR_FUNCTION Index width(int level) const {
-    return tree.level_starts[level + 1] - tree.level_starts[level];
-  }
-
-  /// Sizes within a factor of eight are one class. Among alike boxes the position then decides,
-  /// which rules out half of the tree at its root.
-  TORSOR_FUNCTION Child leaf_at(Index leaf) const {
-    if (leaf >= tree.group_starts[tree.groups]) {
-      return {};
-    }
-    const auto bounds = boxes.template bounds<T>(static_cast<Index>(tree.leaves[leaf].value));
+  /// Sizes within a factor of eight are one class.
+  TORSOR_FUNCTION static Child of_leaf(const Bounds<T>& bounds) {
     const double size = max(bounds.high - bounds.low);
     const Index exponent = Kokkos::bit_cast<Index>(abs(size)) >> 52;
-    return {bounds, (exponent + 1) / 3 << Tree::box_bits | leaf};
+    const Index size_class = (exponent + 1) / 3;
+    return size >= 0 ? Child{bounds, static_cast<T>(size_class)} : Child();
   }
 
-  TORSOR_FUNCTION static Child whole(const typename Tree::Node& node) {
+  template <class Nodes>
+  TORSOR_FUNCTION static Child of_node(const Nodes& tree, Index node) {
     Child all;
-    for (int slot = 0; slot < Tree::fan; ++slot) {
-      widen(all.bounds, bounds_from([&](int k) { return node.limits[k][slot]; }));
-      all.rank = Kokkos::max(all.rank, node.rank[slot]);
+    for (int slot = 0; slot < Nodes::fan; ++slot) {
+      widen(all.bounds, tree.nodes[node].bounds(slot));
+      all.size_class = greater(all.size_class, tree.nodes[node].size_class[slot]);
     }
     return all;
   }
 
-  TORSOR_FUNCTION static void store(typename Tree::Node& node, Index slot, const Child& child) {
+  /// As child number `place` of a level.
+  template <class Nodes>
+  TORSOR_FUNCTION void store(const Nodes& tree, int level, Index place) const {
+    auto& node = tree.nodes[tree.level_starts[level] + (place >> Nodes::fan_bits)];
+    const Index slot = place & (Nodes::fan - 1);
+    TORSOR_UNROLL
     for (int k = 0; k < 3; ++k) {
-      node.limits[k][slot] = child.bounds.low[k];
-      node.limits[k + 3][slot] = child.bounds.high[k];
+      node.limits[k][slot] = bounds.low[k];
+      node.limits[k + 3][slot] = bounds.high[k];
     }
-    node.rank[slot] = child.rank;
+    node.size_class[slot] = size_class;
   }
 };
 
-template <class Tree>
-Tree laid_out(Index count, Index groups, bool two_sided) {
-  if (std::max(count, groups) >> Tree::box_bits != 0) {
-    fail("a search takes fewer than 2^", +Tree::box_bits, " boxes and segments");
+/// A thread sums up one node for its parent, or if there is `whole`, for that.
+template <class Nodes, class T>
+struct FillLevel {
+  Nodes tree;
+  int level;
+  Bounds<T>* whole;
+
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    const Index node = tree.level_starts[level] + place;
+    const auto child =
+        node < tree.level_starts[level + 1] ? Child<T>::of_node(tree, node) : Child<T>();
+    if (whole != nullptr) {
+      whole[place] = child.bounds;
+    } else {
+      child.store(tree, level + 1, place);
+    }
   }
-  Tree tree{nullptr, nullptr, groups, two_sided, nullptr, {}};
-  for (int level = 0; level < Tree::most_levels; ++level) {
-    count = divide_up(count, Tree::fan);
-    tree.level_starts[level + 1] = tree.level_starts[level] + count;
+};
+
+template <class Nodes, class T>
+struct FillFromBounds {
+  Nodes tree;
+  const Bounds<T>* leaves;
+  Index count;
+
+  KOKKOS_FUNCTION void operator()(Index leaf) const {
+    (leaf < count ? Child<T>::of_leaf(leaves[leaf]) : Child<T>()).store(tree, 0, leaf);
+  }
+};
+
+template <class Nodes>
+Nodes laid_out(Index leaves) {
+  require_searchable(leaves);
+  Nodes tree;
+  for (int level = 0; level < Nodes::most_levels; ++level) {
+    leaves = std::max<Index>(divide_up(leaves, Nodes::fan), 1);
+    tree.level_starts[level + 1] = tree.level_starts[level] + leaves;
   }
   return tree;
 }
 
+/// The whole periods that take a position nearest to a goal.
+TORSOR_FUNCTION Vec3<double> wrap_towards(const Vec3<double>& goal, const Vec3<double>& position,
+                                          const Vec3<double>& period) {
+  Vec3<double> wrap{};
+  TORSOR_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    if (period[k] > 0) {
+      const double in_cell = clamp(goal[k], -period[k] / 2, period[k] / 2);
+      wrap[k] = Kokkos::round((in_cell - position[k]) / period[k]);
+    }
+  }
+  return wrap;
+}
+
+template <class ExecutionSpace, class T>
+struct KeyByPosition {
+  IndexedBoxes<ExecutionSpace, T> boxes;
+  BirdsEye birds_eye;
+  const bool* takes_part;
+  SortItem* keys;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const Index segment = SegmentTable{boxes.tree.offsets, boxes.tree.segments}.of_row(row);
+    const Vec3<double>& period = boxes.tree.period;
+    const Vec3<double> position = position_of(boxes.rows, row, birds_eye);
+    keys[row] =
+        takes_part == nullptr || takes_part[row]
+            ? curve_key(position + wrap_towards({}, position, period) * period, segment, row)
+            : last_key(segment, row);
+  }
+};
+
+template <class ExecutionSpace, class T>
+struct FillLeaves {
+  Tree<ExecutionSpace, T> tree;
+  BoxRows<const T> rows;
+  BirdsEye birds_eye;
+  bool with_flat;
+  const bool* takes_part;
+  const SortItem* order;
+  BoxStatus* statuses;
+
+  KOKKOS_FUNCTION void operator()(Index leaf) const {
+    // Far enough for a row to arrive from memory meanwhile.
+    constexpr int ahead = 8;
+    KOKKOS_IF_ON_HOST((if (leaf + ahead < rows.count()) {
+      prefetch(&rows.values()(row_of(leaf + ahead)), 0, rows.values().width() * sizeof(T) + 63);
+    }))
+    (leaf < rows.count() ? fill(leaf) : Child<T>()).store(tree, 0, leaf);
+  }
+
+  TORSOR_FUNCTION Place row_of(Index leaf) const {
+    return order != nullptr ? static_cast<Place>(order[leaf].value) : tree.leaves[leaf].row;
+  }
+
+  TORSOR_FUNCTION Child<T> fill(Index leaf) const {
+    const Place row = row_of(leaf);
+    const Solid solid = takes_part == nullptr || takes_part[row]
+                            ? rows.solid(row, {false, birds_eye})
+                            : Solid{{}, 0, {BoxStatus::flat, false}};
+    Enclosure<T> enclosure = rows.enclosure(row, solid);
+    const BoxStatus status = tree.wraps == nullptr || move_into_cell(leaf, enclosure)
+                                 ? solid.kind.status
+                                 : BoxStatus::not_finite;
+    statuses[leaf] = status;
+    if (status != BoxStatus::valid && (status != BoxStatus::flat || !with_flat)) {
+      tree.leaves[leaf] = {{}, row};
+      return {};
+    }
+    tree.leaves[leaf] = {oriented_bounds(enclosure), row};
+    return Child<T>::of_leaf(enclosure.bounds());
+  }
+
+  /// A refit takes the image nearest to the last. So a box stays among its neighbours in the tree
+  /// when it crosses the cell's face, whether or not its owner wraps it.
+  TORSOR_FUNCTION bool move_into_cell(Index leaf, Enclosure<T>& enclosure) const {
+    const Vec3<double> last =
+        order != nullptr ? Vec3<double>{} : tree.leaves[leaf].bounds.centre.template cast<double>();
+    const Vec3<double> wrap = wrap_towards(last, enclosure.centre(), tree.period);
+    const bool is_near = all_finite(wrap) && max(magnitudes(wrap)) < tree.most_periods;
+    tree.wraps[leaf] = is_near ? wrap.cast<std::int32_t>() : Shift{};
+    enclosure.solid.anchor += wrap * tree.period;
+    enclosure.slack += 4 * epsilon<T> * max(tree.period);
+    return is_near;
+  }
+};
+
+struct CountInvalidLeaves {
+  const BoxStatus* statuses;
+
+  KOKKOS_FUNCTION void operator()(Index leaf, Index& count) const {
+    count += is_valid(statuses[leaf]) ? 0 : 1;
+  }
+};
+
 } // namespace
 
 template <class ExecutionSpace, class T>
-BoxIndex<ExecutionSpace, T>::BoxIndex(const ExecutionSpace& exec, const Boxes& boxes,
-                                      const Index* group_of, Index groups, bool two_sided)
-    : tree_(laid_out<Tree<ExecutionSpace, T>>(boxes.count(), groups, two_sided)),
-      leaves_(exec, boxes.count()), group_starts_(exec, groups + 1),
-      nodes_(exec, tree_.level_starts[tree_.most_levels]) {
-  using Built = Tree<ExecutionSpace, T>;
-  tree_.leaves = leaves_.data();
-  tree_.group_starts = group_starts_.data();
-  tree_.nodes = nodes_.data();
-
-  const Members<Boxes> members{boxes, group_of};
-  Bounds<double> span{};
-  Kokkos::parallel_reduce("torsor::box::span", light(Range<ExecutionSpace>(exec, 0, boxes.count())),
-                          SpanOfPositions<Boxes>{members}, span);
-  for_each_index("torsor::box::leaves", exec, boxes.count(),
-                 MakeLeaves<Built, Boxes>{members, groups, span, leaves_.data()});
-  sort(exec, leaves_.data(), boxes.count());
-  for_each_index("torsor::box::groups", exec, groups + 1, FindGroups<Built>{tree_, boxes.count()});
-
-  const Temporary<int, ExecutionSpace> arrivals(exec, nodes_.size());
-  Kokkos::deep_copy(exec, arrivals.view(), 0);
-  for_each_index("torsor::box::nodes", exec, tree_.level_starts[1],
-                 FillNodes<Built, Boxes, T>{tree_, boxes, arrivals.data()});
+BoundsTree<ExecutionSpace, T>::BoundsTree(const ExecutionSpace& exec, Index leaves)
+    : nodes_(laid_out<Nodes>(leaves)), storage_(exec, nodes_.level_starts[Nodes::most_levels]),
+      whole_(exec, 1) {
+  nodes_.nodes = storage_.data();
 }
 
-TORSOR_INSTANTIATE_FOR_REALS(BoxIndex)
+template <class ExecutionSpace, class T>
+BoundsTree<ExecutionSpace, T>::BoundsTree(const ExecutionSpace& exec,
+                                          const std::vector<Bounds<T>>& leaves)
+    : BoundsTree(exec, std::ssize(leaves)) {
+  const auto given = Temporary<Bounds<T>, ExecutionSpace>::copy_of(exec, leaves);
+  for_each_index("torsor::box::leaves", exec, width(0) * Nodes::fan,
+                 FillFromBounds<Nodes, T>{nodes_, given.data(), given.size()});
+  fill_upper_levels(exec);
+}
+
+template <class ExecutionSpace, class T>
+void BoundsTree<ExecutionSpace, T>::fill_upper_levels(const ExecutionSpace& exec) const {
+  int level = 0;
+  for (; width(level) > 1; ++level) {
+    for_each_index("torsor::box::nodes", exec, width(level + 1) * Nodes::fan,
+                   FillLevel<Nodes, T>{nodes_, level, nullptr});
+  }
+  for_each_index("torsor::box::nodes", exec, 1, FillLevel<Nodes, T>{nodes_, level, whole()});
+}
+
+template <class ExecutionSpace, class T>
+std::vector<Bounds<T>> BoundsTree<ExecutionSpace, T>::cover(const ExecutionSpace& exec,
+                                                            Index most) const {
+  int level = 0;
+  while (width(level) > most) {
+    ++level;
+  }
+  const Temporary<Bounds<T>, ExecutionSpace> bounds(exec, width(level));
+  for_each_index("torsor::box::nodes", exec, bounds.size(),
+                 FillLevel<Nodes, T>{nodes_, level, bounds.data()});
+  return bounds.to_host(exec);
+}
+
+template <class ExecutionSpace, class T>
+BoxTree<ExecutionSpace, T>::BoxTree(const ExecutionSpace& exec, const BoxRows<const T>& boxes,
+                                    SegmentTable segments, const TreeOptions& options)
+    : options_(options), bounds_(exec, boxes.count()), leaves_(exec, boxes.count()),
+      statuses_(exec, boxes.count()),
+      wraps_(exec, options.period == box::Period{} ? 0 : boxes.count() + 1),
+      indexed_{{bounds_.nodes(),
+                leaves_.data(),
+                segments.offsets,
+                segments.count,
+                bounds_.whole(),
+                {options.period[0], options.period[1], options.period[2]},
+                wraps_.data()},
+               boxes,
+               statuses_.data()} {
+  require_searchable(segments.count);
+  const Temporary<SortItem, ExecutionSpace> keys(exec, size());
+  for_each_index("torsor::box::keys", exec, size(),
+                 KeyByPosition<ExecutionSpace, T>{indexed_, options.birds_eye, options.takes_part,
+                                                  keys.data()});
+  sort(exec, keys.data(), size());
+  fill(exec, keys.data());
+}
+
+template <class ExecutionSpace, class T>
+void BoxTree<ExecutionSpace, T>::fill(const ExecutionSpace& exec, const SortItem* order) const {
+  const Tree<ExecutionSpace, T>& tree = indexed_.tree;
+  for_each_index("torsor::box::leaves", exec, Index{tree.level_starts[1]} * tree.fan,
+                 FillLeaves<ExecutionSpace, T>{tree, indexed_.rows, options_.birds_eye,
+                                               options_.with_flat, options_.takes_part, order,
+                                               statuses_.data()});
+  bounds_.fill_upper_levels(exec);
+}
+
+template <class ExecutionSpace, class T>
+Bounds<T> BoxTree<ExecutionSpace, T>::whole(const ExecutionSpace& exec) const {
+  return bounds_.cover(exec, 1).front();
+}
+
+template <class ExecutionSpace, class T>
+Index BoxTree<ExecutionSpace, T>::invalid_count(const ExecutionSpace& exec) const {
+  Index count = 0;
+  Kokkos::parallel_reduce("torsor::box::count_invalid",
+                          light(Range<ExecutionSpace>(exec, 0, size())),
+                          CountInvalidLeaves{statuses_.data()}, count);
+  return count;
+}
+
+TORSOR_INSTANTIATE_FOR_REALS(BoundsTree)
+TORSOR_INSTANTIATE_FOR_REALS(BoxTree)
 
 } // namespace torsor::detail

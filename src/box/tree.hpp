@@ -1,117 +1,110 @@
 #pragma once
 
-#include "backend/sort.hpp"
-#include "box/overlap.hpp"
+#include "backend/lanes.hpp"
+#include "box/segments.hpp"
 
-/// The broad phase: a wide tree of bounds over the boxes in Morton order. It is complete, so it
-/// needs no links, and each group of boxes is a range of its leaves.
-///
-/// Of two boxes, the smaller one finds the pair. So a box that covers a million others costs no
-/// thread more than the rest, and a pair within one group is found once.
+#include <torsor/box/index_view.hpp>
+
 namespace torsor::detail {
 
-/// The group of a box that takes no part.
-inline constexpr Index no_group = -1;
-
+/// Tests a node of a Hierarchy with as many children at once as the thread has lanes.
 template <class ExecutionSpace, class T>
-struct Tree {
+struct InLanes {
   using S = ScalarOn<ExecutionSpace, T>;
+  using Node = typename Hierarchy<ExecutionSpace, T>::Node;
 
-  static constexpr int fan_bits = lane_count<S> > 8 ? 4 : 3;
-  static constexpr int fan = 1 << fan_bits;
-  static constexpr int box_bits = 32;
-  static constexpr int most_levels = 11;
-  static constexpr int group_shift = 30; ///< in a leaf's major word, above its Morton code
+  TORSOR_FUNCTION unsigned operator()(const Node& node, const Bounds<T>& bounds) const {
+    const Bounds<S> all{bounds.low.template cast<S>(), bounds.high.template cast<S>()};
+    return slots_where([&](int slot) TORSOR_INLINE {
+      return !apart(all, bounds_from([&](int k) TORSOR_INLINE {
+                      return load_lanes<S>(&node.limits[k][slot]);
+                    }));
+    });
+  }
 
-  struct alignas(64) Node {
-    T limits[6][fan];
-    Index rank[fan]; ///< the greatest below each child: a box's class of size, then its position
-  };
-
-  const SortItem* leaves; ///< a leaf's value is its box
-  Index* group_starts;
-  Index groups;
-  bool two_sided; ///< groups 2 s and 2 s + 1 search each other, rather than each itself
-  Node* nodes;
-  Index level_starts[most_levels + 1]; ///< level 0 holds the leaves' own bounds
-
-  /// Calls emit(this leaf's box, another) for each box of higher rank that meets it.
-  template <class Emit>
-  TORSOR_FUNCTION void search(Index leaf, const Emit& emit) const {
-    const auto group = static_cast<Index>(leaves[leaf].major >> group_shift);
-    if (group == groups) {
-      return;
-    }
-    const Index first = group_starts[two_sided ? group ^ 1 : group];
-    const Index last = group_starts[(two_sided ? group ^ 1 : group) + 1] - 1;
-    if (last < first) {
-      return;
-    }
-    const auto box = static_cast<Index>(leaves[leaf].value);
-    const Node& home = nodes[leaf >> fan_bits];
-    const Index rank = home.rank[leaf % fan];
-    const Bounds<S> bounds = bounds_from([&](int k) { return S(home.limits[k][leaf % fan]); });
-
-    int top = 0;
-    while ((first ^ last) >> fan_bits * (top + 1) != 0) {
-      ++top;
-    }
-    int level = top;
-    Index node = first >> fan_bits * (top + 1);
-    unsigned pending[most_levels];
-    pending[level] = children_meeting(nodes[level_starts[level] + node], bounds);
-    while (level <= top) {
-      if (pending[level] == 0) {
-        ++level;
-        node >>= fan_bits;
-        continue;
-      }
-      const int slot = Kokkos::Experimental::countr_zero_builtin(pending[level]);
-      pending[level] &= pending[level] - 1;
-      const Index child = node * fan + slot;
-      if (nodes[level_starts[level] + node].rank[slot] <= rank ||
-          child < first >> fan_bits * level || child > last >> fan_bits * level) {
-        continue;
-      }
-      if (level == 0) {
-        emit(box, static_cast<Index>(leaves[child].value));
-      } else {
-        node = child;
-        --level;
-        pending[level] = children_meeting(nodes[level_starts[level] + node], bounds);
-      }
-    }
+  TORSOR_FUNCTION static unsigned at_least(const Node& node, T size_class) {
+    return slots_where([&](int slot) TORSOR_INLINE {
+      return load_lanes<S>(&node.size_class[slot]) >= S(size_class);
+    });
   }
 
 private:
-  TORSOR_FUNCTION static unsigned children_meeting(const Node& node, const Bounds<S>& bounds) {
-    unsigned missed = 0;
+  template <class Condition>
+  TORSOR_FUNCTION static unsigned slots_where(const Condition& condition) {
+    unsigned slots = 0;
     TORSOR_UNROLL
-    for (int slot = 0; slot < fan; slot += lane_count<S>) {
-      const auto limit = [&](int k) TORSOR_INLINE { return load_lanes<S>(&node.limits[k][slot]); };
-      missed |= lane_bits(apart(bounds, bounds_from(limit))) << slot;
+    for (int slot = 0; slot < Hierarchy<ExecutionSpace, T>::fan; slot += lane_count<S>) {
+      slots |= lane_bits(condition(slot)) << slot;
     }
-    return ~missed & ((1U << fan) - 1);
+    return slots;
   }
 };
 
-/// Builds and owns a Tree.
+/// Owns a Hierarchy.
 template <class ExecutionSpace, class T>
-struct BoxIndex {
-  using Boxes = PreparedBoxes<ExecutionSpace, T>;
+struct BoundsTree {
+  using Nodes = Hierarchy<ExecutionSpace, T>;
 
-  /// `group_of` has a number below `groups`, or no_group, for each box. Flat and invalid boxes take
-  /// no part either. There must be a box. Waits for `exec`.
-  BoxIndex(const ExecutionSpace& exec, const Boxes& boxes, const Index* group_of, Index groups,
-           bool two_sided);
+  /// The leaves' nodes are left for the caller to fill.
+  BoundsTree(const ExecutionSpace& exec, Index leaves);
 
-  const Tree<ExecutionSpace, T>& tree() const { return tree_; }
+  /// Over these leaves, in their order. Waits for `exec`.
+  BoundsTree(const ExecutionSpace& exec, const std::vector<Bounds<T>>& leaves);
+
+  const Nodes& nodes() const { return nodes_; }
+  Bounds<T>* whole() const { return whole_.data(); }
+
+  /// From the leaves' nodes.
+  void fill_upper_levels(const ExecutionSpace& exec) const;
+
+  /// At most so many bounds that together hold all the leaves. Waits for `exec`.
+  std::vector<Bounds<T>> cover(const ExecutionSpace& exec, Index most) const;
 
 private:
-  Tree<ExecutionSpace, T> tree_;
-  Temporary<SortItem, ExecutionSpace> leaves_;
-  Temporary<Index, ExecutionSpace> group_starts_;
-  Temporary<typename Tree<ExecutionSpace, T>::Node, ExecutionSpace> nodes_;
+  Index width(int level) const {
+    return nodes_.level_starts[level + 1] - nodes_.level_starts[level];
+  }
+
+  Nodes nodes_;
+  Temporary<typename Nodes::Node, ExecutionSpace> storage_;
+  Temporary<Bounds<T>, ExecutionSpace> whole_;
+};
+
+struct TreeOptions {
+  BirdsEye birds_eye = BirdsEye::off;
+  bool with_flat = false; ///< flat boxes overlap nothing, and may be many in one place
+  box::Period period = {};
+  const bool* takes_part = nullptr; ///< for each row, or null for all
+};
+
+/// Builds and owns a Tree. The boxes and the segments must outlive it.
+template <class ExecutionSpace, class T>
+struct BoxTree {
+  BoxTree(const ExecutionSpace& exec, const BoxRows<const T>& boxes, SegmentTable segments,
+          const TreeOptions& options);
+
+  /// After the boxes' values have changed.
+  void refit(const ExecutionSpace& exec) const { fill(exec, nullptr); }
+
+  const IndexedBoxes<ExecutionSpace, T>& indexed() const { return indexed_; }
+  const BoundsTree<ExecutionSpace, T>& bounds() const { return bounds_; }
+  const TreeOptions& options() const { return options_; }
+  Index size() const { return indexed_.rows.count(); }
+
+  /// These wait for `exec`.
+  Bounds<T> whole(const ExecutionSpace& exec) const;
+  Index invalid_count(const ExecutionSpace& exec) const;
+
+private:
+  /// Without an order, each leaf keeps its row.
+  void fill(const ExecutionSpace& exec, const SortItem* order) const;
+
+  TreeOptions options_;
+  BoundsTree<ExecutionSpace, T> bounds_;
+  Temporary<typename Tree<ExecutionSpace, T>::Leaf, ExecutionSpace> leaves_;
+  Temporary<BoxStatus, ExecutionSpace> statuses_;
+  Temporary<Shift, ExecutionSpace> wraps_;
+  IndexedBoxes<ExecutionSpace, T> indexed_;
 };
 
 } // namespace torsor::detail

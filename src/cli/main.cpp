@@ -79,6 +79,7 @@ public:
     app_.require_subcommand(0, 1);
     add_iou();
     add_nms();
+    add_inside();
     add_eval();
     add_lie();
     add_alone(app_);
@@ -139,9 +140,25 @@ private:
         ->type_name("ARRAY");
     command.add_flag("--by-frame", nms_.by_frame, "Boxes of different frames do not meet");
     command.add_flag("--by-class", nms_.by_class, "Boxes of different classes do not meet");
+    command
+        .add_option("--max-taken", nms_.max_taken, "Take only so many of each scene's best boxes")
+        ->check(CLI::NonNegativeNumber.description(""));
+    command.add_option("--max-kept", nms_.max_kept, "Keep at most so many boxes of each scene")
+        ->check(CLI::NonNegativeNumber.description(""));
     add_birds_eye(command, nms_.birds_eye);
     command.footer(text(about_boxes, "torsor nms detections.txt --threshold 0.25 --by-frame"));
     add_job(command, [this] { return batch::nms(process_.ranks(), nms_, options_); });
+  }
+
+  void add_inside() {
+    CLI::App& command =
+        *app_.add_subcommand("inside", "The first box of each point, and the points of each box");
+    command.add_option("BOXES", inside_.boxes, "M boxes")->required()->type_name("BOXES");
+    command.add_option("POINTS", inside_.points, "N rows of x y z, and up to two more values")
+        ->required()
+        ->type_name("ARRAY");
+    command.footer(text(about_boxes, "torsor inside scan.h5:/boxes scan.h5:/points -o inside.h5"));
+    add_job(command, [this] { return batch::inside(process_.ranks(), inside_, options_); });
   }
 
   void add_eval() {
@@ -256,6 +273,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
   batch::Options options_;
   batch::IouJob iou_;
   batch::NmsJob nms_{};
+  batch::InsideJob inside_;
   batch::EvalJob eval_;
   batch::LieJob lie_{};
   std::string device_;

@@ -1,10 +1,12 @@
-#include "dispatch/box_tensors.hpp"
-
-#include <list>
+#include "dispatch/list_call.hpp"
 
 namespace torsor {
 namespace detail {
 namespace {
+
+Dims row_of(BoxForm form) {
+  return form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
+}
 
 Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, const Tensor& b,
                             Measure measure) {
@@ -19,45 +21,6 @@ Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, 
   });
   return {volume.tensor, iou.tensor};
 }
-
-/// Checks and lowers the arguments of a call on lists, and orders it after their work.
-class ListCall {
-public:
-  ListCall(const char* call, const Tensor& first) : region_(call), call_(call), first_(first) {
-    require_real(call, first, first);
-  }
-
-  template <class T>
-  Rows<const T> input(const char* name, const std::optional<Tensor>& tensor) {
-    if (!tensor) {
-      return {};
-    }
-    require_same_device(call_, first_, *tensor);
-    if (tensor->dtype() != DType::of<T>() || tensor->rank() < 1 || tensor->rank() > 3) {
-      fail(call_, ": ", name, " must be a list of ", DType::of<T>(), ", but has shape ",
-           tensor->shape(), " and dtype ", tensor->dtype());
-    }
-    orderings_.emplace_back(first_.executor(), std::initializer_list<const Tensor*>{&*tensor});
-    return lower<const T>(*tensor);
-  }
-
-  template <class T>
-  RaggedRows<T> input(const char* name, const box::BoxList& list) {
-    return {input<T>(name, std::optional(list.boxes)), input<Index>("offsets", list.offsets)};
-  }
-
-  template <class T>
-  Rows<T> output(Tensor& tensor, const Dims& shape) const {
-    tensor = Tensor::empty(shape, DType::of<T>(), first_.executor());
-    return lower<T>(tensor);
-  }
-
-private:
-  Region region_;
-  const char* call_;
-  const Tensor& first_;
-  std::list<Ordering> orderings_;
-};
 
 box::SparseOverlap<Tensor, Tensor> sparse(const char* name, const box::BoxList& a,
                                           const box::BoxList* b,
@@ -122,15 +85,57 @@ Tensor volume(const Tensor& boxes) {
 Tensor convert(const Tensor& boxes, BoxForm form) {
   const detail::Region region("torsor::box::convert");
   const detail::RowTensor rows = detail::box_rows("torsor::box::convert", boxes);
-  const Dims row = form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
+  const Dims row = detail::row_of(form);
   Tensor converted = Tensor::empty(rows.leading() + row, boxes.dtype(), boxes.executor());
   detail::for_each_slab(
       {rows, {converted, row.size()}}, rows.leading(), 1, [&](const std::vector<Tensor>& views) {
         detail::visit_real(boxes, [&]<class Exec, class T>(const Exec& exec, T) {
-          BoxProperties<Exec, T>::convert(exec, lower<const T>(views[0]), lower<T>(views[1]));
+          BoxProperties<Exec, T>::convert(exec, {lower<const T>(views[0])}, lower<T>(views[1]));
         });
       });
   return converted;
+}
+
+Tensor convert(const Separate<Tensor, Tensor, Tensor>& boxes, BoxForm form) {
+  detail::ListCall call("torsor::box::convert", boxes.centres);
+  Tensor converted;
+  detail::visit_real(boxes.centres, [&]<class Exec, class T>(const Exec& exec, T) {
+    const detail::GivenRows<T> given{call.input<T>("centres", std::optional(boxes.centres)),
+                                     {},
+                                     call.input<T>("sizes", std::optional(boxes.sizes)),
+                                     call.input<T>("quaternions", std::optional(boxes.quaternions)),
+                                     boxes.order};
+    BoxProperties<Exec, T>::convert(
+        exec, given, call.output<T>(converted, Dims{given.rows.count()} + detail::row_of(form)));
+  });
+  return converted;
+}
+
+Tensor bounds(const Tensor& boxes) {
+  const detail::Region region("torsor::box::bounds");
+  const detail::RowTensor rows = detail::box_rows("torsor::box::bounds", boxes);
+  Tensor limits = Tensor::empty(rows.leading() + Dims{6}, boxes.dtype(), boxes.executor());
+  detail::for_each_slab(
+      {rows, {limits, 1}}, rows.leading(), 1, [&](const std::vector<Tensor>& views) {
+        detail::visit_real(boxes, [&]<class Exec, class T>(const Exec& exec, T) {
+          BoxProperties<Exec, T>::bounds(exec, lower<const T>(views[0]), lower<T>(views[1]));
+        });
+      });
+  return limits;
+}
+
+Overlap<Tensor> overlap_listed(const Tensor& a, const Tensor& b, const TensorList& pairs,
+                               Measure measure) {
+  detail::ListCall call("torsor::box::overlap_listed", a);
+  Overlap<Tensor> result;
+  detail::visit_real(a, [&]<class Exec, class T>(const Exec& exec, T) {
+    const detail::ListedRows list = call.input(pairs);
+    const Dims shape{list.pairs.count()};
+    detail::BoxOverlap<Exec, T>::listed(
+        exec, call.input<T>("a", std::optional(a)), call.input<T>("b", std::optional(b)), list,
+        call.output<T>(result.volume, shape), call.output<T>(result.iou, shape), measure);
+  });
+  return result;
 }
 
 std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye) {
@@ -162,12 +167,17 @@ SparseOverlap<Tensor, Tensor> overlap_within(const BoxList& boxes, const SparseO
 
 Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold,
            const box::SearchOptions& options) {
+  return nms(boxes, scores, std::nullopt, threshold, options);
+}
+
+Tensor nms(const BoxList& boxes, const Tensor& scores, const std::optional<Tensor>& classes,
+           double threshold, const box::SearchOptions& options) {
   detail::ListCall call("torsor::box::nms", boxes.boxes);
   Tensor keep;
   detail::visit_real(boxes.boxes, [&]<class Exec, class T>(const Exec& exec, T) {
     detail::BoxSuppression<Exec, T>::run(
         exec, call.input<T>("boxes", boxes), call.input<T>("scores", std::optional(scores)),
-        threshold, options,
+        call.input<std::int64_t>("classes", classes), threshold, options,
         [&](std::int64_t count) { return call.output<std::int64_t>(keep, Dims{count}); });
   });
   return keep;

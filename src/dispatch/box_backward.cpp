@@ -1,4 +1,4 @@
-#include "dispatch/box_tensors.hpp"
+#include "dispatch/list_call.hpp"
 
 namespace torsor {
 namespace detail {
@@ -50,6 +50,26 @@ Gradients<Tensor> overlap_paired_backward(const Overlap<std::optional<Tensor>>& 
                                           const Tensor& a, const Tensor& b) {
   return detail::box_gradients("torsor::box::overlap_paired_backward", Pairing::row_by_row,
                                {grad.volume, grad.iou}, a, b);
+}
+
+Gradients<Tensor> overlap_listed_backward(const Overlap<std::optional<Tensor>>& grad,
+                                          const Tensor& a, const Tensor& b,
+                                          const TensorList& pairs) {
+  detail::ListCall call("torsor::box::overlap_listed_backward", a);
+  Gradients<Tensor> result;
+  detail::visit_real(a, [&]<class Exec, class T>(const Exec& exec, T) {
+    const detail::ListedRows list = call.input(pairs);
+    const auto weight = [&](const char* name, const std::optional<Tensor>& given) {
+      return call.input<T>(name, given ? given->expand({list.pairs.count()}) : given);
+    };
+    const auto a_rows = call.input<T>("a", std::optional(a));
+    const auto b_rows = call.input<T>("b", std::optional(b));
+    BoxBackward<Exec, T>::listed(
+        exec, {weight("grad_volume", grad.volume), weight("grad_iou", grad.iou), {}}, a_rows,
+        b_rows, list, call.output<T>(result.first, a.shape()),
+        call.output<T>(result.second, b.shape()));
+  });
+  return result;
 }
 
 Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b) {

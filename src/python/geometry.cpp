@@ -1,8 +1,6 @@
-#include "python/bindings.hpp"
+#include "python/box_arguments.hpp"
 
-#include <torsor/dispatch/tensor.hpp>
-
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
@@ -10,24 +8,12 @@
 namespace torsor::detail::python {
 namespace {
 
-using Released = nb::call_guard<nb::gil_scoped_release>;
-using Optional = std::optional<Tensor>;
-using List = std::pair<Tensor, Optional>; ///< boxes and offsets
-using Limit = std::optional<Index>;
 using Labelled = std::tuple<List, Optional, Optional>; ///< and classes, then ignored or scores
 
-box::BoxList list_of(const List& list) {
-  return {list.first, list.second};
-}
+using Listed = std::tuple<Tensor, Optional, box::Period>; ///< pairs and shifts
 
 Measure measure_of(int ratio, int birds_eye) {
   return {static_cast<Ratio>(ratio), static_cast<BirdsEye>(birds_eye)};
-}
-
-template <class Pair>
-std::vector<Tensor> both(const Pair& pair) {
-  const auto& [first, second] = pair;
-  return {first, second};
 }
 
 template <class Invalid>
@@ -38,14 +24,6 @@ auto described(const std::vector<Invalid>& rows) {
     list.emplace_back(invalid.row, describe(invalid.status));
   }
   return list;
-}
-
-/// Returns search(where to leave the count of invalid boxes), and that count.
-template <class Search>
-auto counting_invalid(const Search& search) {
-  Index invalid = 0;
-  auto result = search(&invalid);
-  return std::pair(std::move(result), invalid);
 }
 
 /// Calls `call` as box::match is called.
@@ -132,6 +110,29 @@ void bind_boxes(nb::module_& core) {
                            : box::overlap_backward(weights, a, b));
       },
       Released());
+  core.def(
+      "_overlap_listed",
+      [](const Tensor& a, const Tensor& b, const Listed& pairs, int ratio, int birds_eye) {
+        return both(box::overlap_listed(a, b, std::make_from_tuple<box::TensorList>(pairs),
+                                        measure_of(ratio, birds_eye)));
+      },
+      Released());
+  core.def(
+      "_overlap_listed_backward",
+      [](const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b,
+         const Listed& pairs) {
+        return both(box::overlap_listed_backward({grad.first, grad.second}, a, b,
+                                                 std::make_from_tuple<box::TensorList>(pairs)));
+      },
+      Released());
+  core.def("_bounds", [](const Tensor& boxes) { return box::bounds(boxes); }, Released());
+  core.def(
+      "_poses",
+      [](const Tensor& centres, const Tensor& sizes, const Tensor& quaternions, bool w_first) {
+        const auto order = w_first ? box::QuaternionOrder::w_first : box::QuaternionOrder::w_last;
+        return box::convert(box::Separate{centres, sizes, quaternions, order}, BoxForm::pose);
+      },
+      Released());
   core.def("_volume", [](const Tensor& boxes) { return box::volume(boxes); }, Released());
   core.def(
       "_volume_backward",
@@ -184,10 +185,13 @@ void bind_searches(nb::module_& core) {
       Released());
   core.def(
       "_nms",
-      [](const List& boxes, const Tensor& scores, double threshold, std::uint8_t birds_eye) {
+      [](const Labelled& found, double threshold, std::uint8_t birds_eye,
+         const std::pair<Limit, Limit>& limits) {
         return counting_invalid([&](Index* invalid) {
-          return box::nms(list_of(boxes), scores, threshold,
-                          {.birds_eye = BirdsEye{birds_eye}, .invalid_count = invalid});
+          return box::nms(
+              list_of(std::get<0>(found)), std::get<2>(found).value_or(Tensor()),
+              std::get<1>(found), threshold,
+              {BirdsEye{birds_eye}, std::nullopt, invalid, limits.first, limits.second});
         });
       },
       Released());
@@ -213,6 +217,7 @@ void bind_geometry(nb::module_& core) {
   bind_lie(core);
   bind_boxes(core);
   bind_searches(core);
+  bind_index(core);
 }
 
 } // namespace torsor::detail::python

@@ -19,6 +19,9 @@ protected:
     add_random("poses", 6001, 7);
     add_random("points", 6001, 3);
     add_random("pose", 1, 7);
+    add_boxes("thin", 12'000, 15);
+    add_dataset(folder.path("in.h5"), "scan", H5T_IEEE_F32LE, {20'000, 4},
+                uniform(80'000, 3, 9).data());
   }
 
   void add_random(const char* name, hsize_t rows, hsize_t width, hid_t type = H5T_IEEE_F64LE) {
@@ -53,6 +56,8 @@ protected:
   static constexpr const char* paired = "iou in.h5:/truth in.h5:/found --paired";
   static constexpr const char* sparse = "iou in.h5:/truth in.h5:/some --sparse";
   static constexpr const char* within = "iou in.h5:/some --sparse --min-iou 0.01";
+  static constexpr const char* spilled = "iou in.h5:/thin --sparse"; ///< outgrows that memory
+  static constexpr const char* inside = "inside in.h5:/some in.h5:/scan";
   static constexpr const char* summed =
       "lie SE3 act_backward in.h5:/points in.h5:/pose in.h5:/points";
   static constexpr const char* logarithm = "lie SE3 log in.h5:/poses";

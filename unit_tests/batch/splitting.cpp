@@ -11,7 +11,7 @@ class JobSplitting : public JobTest {};
 
 TEST_F(JobSplitting, ChangesNoBitOfAnyResult) {
   for (const std::string job :
-       {dense, wide, paired, sparse, within, summed, logarithm, nms, eval}) {
+       {dense, wide, paired, sparse, spilled, within, inside, summed, logarithm, nms, eval}) {
     const std::string printed = output_of(job + " -o whole.h5 --force");
     const StoredFile whole = result("whole.h5");
     ASSERT_FALSE(whole.empty()) << job;
@@ -90,10 +90,12 @@ TEST_F(JobSplitting, PeakMemoryDoesNotGrowWithTheInputOrTheResult) {
   EXPECT_GT(std::filesystem::file_size(folder.path("out.h5")), 10U * budget);
   expect_bounded("lie SE3 log in.h5:/pose", "lie SE3 log in.h5:/many");
   expect_bounded("iou in.h5:/few in.h5:/few --sparse", "iou in.h5:/wide in.h5:/truth --sparse");
+  add_boxes("vast", 2 * budget / 40, 40);
+  expect_bounded("iou in.h5:/few --sparse", "iou in.h5:/vast --sparse");
 }
 
 TEST_F(JobSplitting, RefusesWhatMustFitInMemoryAndDoesNot) {
-  expect_refusal("iou in.h5:/few in.h5:/wide --sparse --memory 1M",
+  expect_refusal("inside in.h5:/wide in.h5:/points --memory 1M",
                  "the index of in.h5:/wide/boxes must fit in memory, which needs at least ");
   expect_refusal("nms in.h5:/wide --threshold 0.5 --memory 2M", "the 8300 boxes of one scene");
   expect_refusal("eval in.h5:/wide in.h5:/wide --memory 1M",

@@ -1,4 +1,4 @@
-#include "box/scenes.hpp"
+#include "box/lists.hpp"
 #include "support/errors.hpp"
 
 #include <torsor/box/evaluate.hpp>
@@ -6,84 +6,12 @@
 
 #include <numbers>
 #include <numeric>
+#include <set>
 
 namespace torsor::test {
 namespace {
 
 TORSOR_SUITE(BoxSearch);
-
-using Index = std::int64_t;
-using Offsets = std::vector<Index>;
-using Found = std::vector<std::array<double, 4>>; ///< row, column, volume, IoU
-
-template <class Space, class Value, class Given>
-auto list_of(const std::vector<Given>& values) {
-  return column(upload<Space, Value>({1, {values.begin(), values.end()}}));
-}
-
-template <class Space, class T>
-auto ragged(const Table& boxes, const Offsets& offsets) {
-  return box::Ragged{upload<Space, T>(boxes), list_of<Space, Index>(offsets)};
-}
-
-template <class View>
-std::vector<double> values_in(const View& list) {
-  using Value = typename View::value_type;
-  return download(Matrix<typename View::execution_space, Value>(list.data(), list.size(), 1))
-      .values;
-}
-
-template <class Sparse>
-Found listed(const Sparse& result) {
-  const std::vector<double> pairs = values_in(result.pairs);
-  const std::vector<double> volume = values_in(result.volume);
-  const std::vector<double> iou = values_in(result.iou);
-  Found found;
-  for (std::size_t i = 0; i < iou.size(); ++i) {
-    found.push_back({pairs[2 * i], pairs[2 * i + 1], volume[i], iou[i]});
-  }
-  return found;
-}
-
-template <class Wanted>
-Found chosen_from(const Overlaps& dense, const Wanted& wanted) {
-  Found found;
-  for (int i = 0; i < dense.iou.rows(); ++i) {
-    for (int j = 0; j < dense.iou.width; ++j) {
-      if (wanted(i, j, dense.iou(i, j))) {
-        found.push_back({1.0 * i, 1.0 * j, dense.volume(i, j), dense.iou(i, j)});
-      }
-    }
-  }
-  return found;
-}
-
-/// Some of them empty.
-Offsets any_offsets(RandomBoxes& random, int rows, int segments) {
-  Offsets offsets{0, 0, rows};
-  while (std::ssize(offsets) <= segments) {
-    offsets.push_back(random.integer(0, rows));
-  }
-  std::ranges::sort(offsets);
-  return offsets;
-}
-
-Index segment_of(const Offsets& offsets, Index row) {
-  return std::ranges::upper_bound(offsets, row) - offsets.begin();
-}
-
-/// Clusters far apart, with sizes that differ a thousandfold and with repeated boxes.
-Table uneven_scene(int count, unsigned seed) {
-  RandomBoxes random(seed);
-  Table boxes{10, {}};
-  for (int i = 0; i < count; ++i) {
-    RandomBoxes::Pose box = random.box(3);
-    box.centre[random.integer(0, 2)] += 1e4 * random.integer(0, 2);
-    box.size *= random.power_of_ten(-2, 1);
-    boxes.append(i % 40 == 39 ? boxes.row(i - 9) : RandomBoxes::values(box));
-  }
-  return boxes;
-}
 
 TYPED_TEST(BoxSearch, SparsePairsEqualTheDenseOnesInEveryBit) {
   TORSOR_SETTING;
@@ -259,6 +187,54 @@ TYPED_TEST(BoxSearch, SuppressionIsTheGreedyResult) {
                   kept);
       }
     }
+  }
+}
+
+TYPED_TEST(BoxSearch, SuppressionKeepsToItsClassesAndLimits) {
+  TORSOR_SETTING;
+  RandomBoxes random(2);
+  // The second has a segment long enough to get a tree.
+  for (const auto& [count, spread] : {std::pair(500, 1.0), std::pair(9500, 12.0)}) {
+    const auto boxes = upload<Space, T>(random.boxes(count, spread));
+    std::set<std::pair<int, int>> rivals;
+    for (const auto& pair :
+         listed(box::overlap_sparse(Space(), boxes, boxes, box::SparseOptions{0.125}))) {
+      rivals.emplace(pair[0], pair[1]);
+    }
+    const Offsets offsets{0, 0, 200, 203, count};
+    const std::vector<double> scores = any_scores(random, count);
+    std::vector<int> classes(count);
+    std::ranges::generate(classes, [&] { return random.integer(-1, 1); });
+    for (const auto& [max_taken, max_kept] :
+         {std::pair(count, count), std::pair(150, count), std::pair(9000, 20), std::pair(0, 5),
+          std::pair(5, 0)}) {
+      std::vector<int> taken(offsets.size());
+      std::vector<int> kept_in(offsets.size());
+      std::vector<bool> is_dropped(count);
+      std::vector<double> kept;
+      for (const int i : ranked(offsets, scores)) {
+        const Index segment = segment_of(offsets, i);
+        if (++taken[segment] > max_taken || is_dropped[i] || ++kept_in[segment] > max_kept) {
+          continue;
+        }
+        kept.push_back(i);
+        for (auto pair = rivals.lower_bound({i, 0}); pair != rivals.lower_bound({i + 1, 0});
+             ++pair) {
+          const int j = pair->second;
+          is_dropped[j] =
+              is_dropped[j] || (classes[i] == classes[j] && segment_of(offsets, j) == segment);
+        }
+      }
+      EXPECT_EQ(
+          values_in(box::nms(Space(), box::Ragged{boxes, list_of<Space, Index>(offsets)},
+                             list_of<Space, T>(scores), list_of<Space, Index>(classes), 0.125,
+                             box::SearchOptions{.max_taken = max_taken, .max_kept = max_kept})),
+          kept);
+    }
+    EXPECT_THAT(error_of([&] {
+                  box::nms(Space(), boxes, column(boxes), 0.5, box::SearchOptions{.max_kept = -1});
+                }),
+                HasSubstr("must not be negative, but one is -1"));
   }
 }
 

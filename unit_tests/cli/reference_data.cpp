@@ -8,6 +8,10 @@
 #include <functional>
 #include <map>
 
+#if TORSOR_HAS_HDF5
+#include "support/hdf5_files.hpp"
+#endif
+
 namespace torsor::test {
 namespace {
 
@@ -133,6 +137,18 @@ TEST_F(ReferenceData, KittiSuppression) {
     }
   }
 }
+
+#if TORSOR_HAS_HDF5
+TEST_F(ReferenceData, KittiLidarHasThePublishedCounts) {
+  const std::string scan = reference_data() / "lidar/kitti_000008.h5";
+  for (const char* precision : {"float32", "float64"}) {
+    output_of(text("inside '", scan, ":/boxes' '", scan, ":/points' --force -o out.h5 --precision ",
+                   precision));
+    EXPECT_EQ(datasets_in(folder.path("out.h5")).at("count").values,
+              datasets_in(scan).at("counts").values);
+  }
+}
+#endif
 
 TEST_F(ReferenceData, AriaApartment) {
   const auto listed = overlapping_in(file("aria/iou.csv"), 0);

@@ -1,6 +1,7 @@
 #include "lie/rows.hpp"
 #include "tensor/naive.hpp"
 
+#include <torsor/dispatch/box_index.hpp>
 #include <torsor/dispatch/tensor.hpp>
 
 namespace torsor::test {
@@ -140,6 +141,31 @@ TEST_P(Geometry, ListsOfBoxesAreSearchedSuppressedAndMatched) {
   EXPECT_EQ(box::evaluate({truth}, {boxes, scores}, {0.4}).at(0).ap, 0.5);
   EXPECT_THAT(error_of([&] { box::nms(boxes, scores.to(float64), 0.5); }),
               HasSubstr("scores must be a list of float32, but has shape (3) and dtype float64"));
+}
+
+TEST_P(Geometry, AnIndexIsQueriedAndRefitted) {
+  Tensor boxes = of<float>({{0, 0, 0, 2, 2, 2, 0}, {9, 0, 0, 2, 2, 2, 0}, {4, 0, 0, 1, 1, 1, 0}});
+  box::TensorIndex index(boxes, {.period = {10, 0, 0}});
+  const box::TensorPairs found = index.query(box::overlapping());
+  EXPECT_TRUE(matches(found.pairs, {int64, {1, 2}, {0, 1}}));
+  EXPECT_TRUE(matches(found.offsets, {int64, {4}, {0, 1, 1, 1}}));
+  EXPECT_TRUE(matches(found.shifts.value_or(Tensor()), {int32, {1, 3}, {-1, 0, 0}}));
+  EXPECT_TRUE(matches(found.volume.value_or(Tensor()), {float32, {1}, {4}}, 1e-6));
+
+  const box::TensorList list{found.pairs, found.shifts, {10, 0, 0}};
+  EXPECT_TRUE(matches(box::overlap_listed(boxes, boxes, list).volume, {float32, {1}, {4}}, 1e-6));
+  const Tensor by_first =
+      box::overlap_listed_backward({of<float>({1}), {}}, boxes, boxes, list).first;
+  EXPECT_NEAR(by_first[0][0].item<float>(), -4, 1e-5);
+
+  boxes[2][0] = 1.75;
+  index.refit(boxes);
+  EXPECT_TRUE(matches(index.query(box::within(0.5)).pairs, {int64, {2, 2}, {0, 1, 0, 2}}));
+  const auto [first, counts] = index.locate(of<float>({{-0.5, 0, 0}, {12, 0, 0}, {5, 0, 0}}));
+  EXPECT_TRUE(matches(first, {int64, {3}, {0, 2, -1}}));
+  EXPECT_TRUE(matches(counts, {int64, {3}, {1, 1, 1}}));
+  EXPECT_TRUE(matches(box::bounds(boxes[1]), {float32, {6}, {8, -1, -1, 10, 1, 1}}, 1e-4));
+  EXPECT_THAT(error_of([&] { index.refit(boxes.to(float64)); }), HasSubstr("float32"));
 }
 
 } // namespace

@@ -1,4 +1,7 @@
 #include <torsor/torsor.hpp>
+#if WITH_RANKS
+#include <torsor/distributed/search.hpp>
+#endif
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
@@ -21,6 +24,14 @@ int main(int argc, char** argv) {
   lie::apply(exec, parse_group("SE3"), Op::exp, twist, pose);
   if (box::overlap_within(exec, cubes).pairs.extent(0) != 1 ||
       !lie::validate<SE3>(exec, pose).empty()) {
+    return 1;
+  }
+#endif
+#if WITH_RANKS
+  MPI_Init(&argc, &argv);
+  const auto pairs = distributed::overlap_within(MPI_COMM_WORLD, exec, cubes).pairs.extent(0);
+  MPI_Finalize();
+  if (pairs != 1) {
     return 1;
   }
 #endif

@@ -7,6 +7,7 @@ set(layers
   "^include/torsor/(math|lie|box)/"
   "^(include/torsor|src)/backend/"
   "^src/(lie|box)/|^include/torsor/dispatch/(names|lie)\\.hpp"
+  "^(include/torsor|src)/distributed/"
   "^(include/torsor|src)/tensor/"
   "^(include/torsor|src)/dispatch/|^include/torsor/torsor\\.hpp"
   "^src/io/"

@@ -83,6 +83,12 @@ struct NmsJob {
   bool by_frame = false;
   bool by_class = false;
   BirdsEye birds_eye = BirdsEye::off;
+  std::optional<std::int64_t> max_taken = std::nullopt; ///< of each scene's best boxes
+  std::optional<std::int64_t> max_kept = std::nullopt;  ///< in each scene
+};
+
+struct InsideJob {
+  std::string boxes, points;
 };
 
 struct EvalJob {
@@ -102,6 +108,7 @@ struct Evaluation {
 Progress iou(const Communicator& ranks, const IouJob& job, const Options& options);
 Progress lie(const Communicator& ranks, const LieJob& job, const Options& options);
 Progress nms(const Communicator& ranks, const NmsJob& job, const Options& options);
+Progress inside(const Communicator& ranks, const InsideJob& job, const Options& options);
 
 /// The output is the precision-recall curves. Nothing is printed.
 Evaluation eval(const Communicator& ranks, const EvalJob& job, const Options& options);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <torsor/box/detail/lowered_query.hpp>
 #include <torsor/box/forms.hpp>
 #include <torsor/box/measure.hpp>
 #include <torsor/core/detail/rows.hpp>
@@ -30,6 +31,8 @@ template <class ExecutionSpace, class T>
 struct BoxOverlap {
   static void run(const ExecutionSpace& exec, Pairing pairing, Rows<const T> a, Rows<const T> b,
                   Rows<T> volume, Rows<T> iou, Measure measure);
+  static void listed(const ExecutionSpace& exec, Rows<const T> a, Rows<const T> b,
+                     const ListedRows& list, Rows<T> volume, Rows<T> iou, Measure measure);
 };
 
 template <class ExecutionSpace, class T>
@@ -39,7 +42,9 @@ struct BoxProperties {
                      BoxNeeds needs = {});
   static std::vector<InvalidBox> invalid(const ExecutionSpace& exec, Rows<const T> boxes,
                                          BoxNeeds needs);
-  static void convert(const ExecutionSpace& exec, Rows<const T> from, Rows<T> to);
+  static void convert(const ExecutionSpace& exec, const GivenRows<T>& from, Rows<T> to);
+  static void bounds(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> bounds,
+                     BirdsEye birds_eye = BirdsEye::off);
 };
 
 template <class Exec, class A, class B, class Volume, class Iou>
@@ -71,6 +76,26 @@ void overlap_paired(const Exec& exec, const A& a, const B& b, const Volume& volu
   detail::lower_overlap(exec, detail::Pairing::row_by_row, a, b, volume, iou, measure);
 }
 
+/// The pairs of a list: (P, 2) int64 rows of a and of b, or Shifted. The outputs are (P), and
+/// either may be torsor::skip. Waits for `exec` to check the rows.
+template <class Exec, class A, class B, class List, class Volume, class Iou>
+void overlap_listed(const Exec& exec, const A& a, const B& b, const List& pairs,
+                    const Volume& volume, const Iou& iou, Measure measure = {}) {
+  using T = detail::RealOf<A>;
+  detail::BoxOverlap<Exec, T>::listed(
+      exec, detail::lower<const T, Exec>(a), detail::lower<const T, Exec>(b),
+      detail::lower_listed<Exec>(pairs), detail::lower<T, Exec>(volume),
+      detail::lower<T, Exec>(iou), measure);
+}
+
+/// Each box's Bounds, (N, 6): the low corner, then the high one.
+template <class Exec, class Boxes, class Limits>
+void bounds(const Exec& exec, const Boxes& boxes, const Limits& limits) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxProperties<Exec, T>::bounds(exec, detail::lower<const T, Exec>(boxes),
+                                         detail::lower<T, Exec>(limits));
+}
+
 /// Each box's own volume, (N).
 template <class Exec, class Boxes, class Volume>
 void volume(const Exec& exec, const Boxes& boxes, const Volume& volumes) {
@@ -98,10 +123,11 @@ std::vector<InvalidBox> validate(const Exec& exec, const Boxes& boxes,
 }
 
 /// Writes the boxes in the form that the shape of `to` asks for, by the rules in convert.hpp.
+/// `from` may be Separate.
 template <class Exec, class From, class To>
 void convert(const Exec& exec, const From& from, const To& to) {
-  using T = detail::RealOf<From>;
-  detail::BoxProperties<Exec, T>::convert(exec, detail::lower<const T, Exec>(from),
+  using T = detail::RealOfGiven<Exec, From>;
+  detail::BoxProperties<Exec, T>::convert(exec, detail::lower_given<Exec>(from),
                                           detail::lower<T, Exec>(to));
 }
 

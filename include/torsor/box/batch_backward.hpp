@@ -16,6 +16,8 @@ struct BoxBackward {
   static void overlap(const ExecutionSpace& exec, const char* call, Pairing pairing,
                       const OverlapWeights<T>& grad, Rows<const T> a, Rows<const T> b,
                       Rows<T> grad_a, Rows<T> grad_b);
+  static void listed(const ExecutionSpace& exec, const OverlapWeights<T>& grad, Rows<const T> a,
+                     Rows<const T> b, const ListedRows& list, Rows<T> grad_a, Rows<T> grad_b);
   static void volume(const ExecutionSpace& exec, Rows<const T> grad, Rows<const T> boxes,
                      Rows<T> grad_boxes);
   static void loss(const ExecutionSpace& exec, Rows<const T> a, Rows<const T> b, Rows<T> loss);
@@ -52,6 +54,20 @@ void overlap_paired_backward(const Exec& exec, const DVolume& grad_volume, const
                              const A& a, const B& b, const DA& grad_a, const DB& grad_b) {
   detail::lower_backward(exec, "torsor::box::overlap_paired_backward", detail::Pairing::row_by_row,
                          grad_volume, grad_iou, skip, a, b, grad_a, grad_b);
+}
+
+/// The incoming gradients are (P), and a box's gradient sums over its pairs in the list's order. If
+/// a and b are one set, add the two results. Waits for `exec`.
+template <class Exec, class DVolume, class DIou, class A, class B, class List, class DA, class DB>
+void overlap_listed_backward(const Exec& exec, const DVolume& grad_volume, const DIou& grad_iou,
+                             const A& a, const B& b, const List& pairs, const DA& grad_a,
+                             const DB& grad_b) {
+  using T = detail::RealOf<A>;
+  using detail::lower;
+  detail::BoxBackward<Exec, T>::listed(
+      exec, {lower<const T, Exec>(grad_volume), lower<const T, Exec>(grad_iou), {}},
+      lower<const T, Exec>(a), lower<const T, Exec>(b), detail::lower_listed<Exec>(pairs),
+      lower<T, Exec>(grad_a), lower<T, Exec>(grad_b));
 }
 
 template <class Exec, class Grad, class Boxes, class DBoxes>

@@ -20,6 +20,14 @@ struct BoxContents {
 template <class T>
 KOKKOS_FUNCTION const BoxContents<T>& contents(const Box<T>& box);
 
+template <class T>
+KOKKOS_FUNCTION Overlap<T> overlap_of(const BoxContents<T>& a, const BoxContents<T>& b) {
+  if (a.solid.kind.ordinary() && b.solid.kind.ordinary()) {
+    return ordinary_overlap<T>(a.solid, b.solid);
+  }
+  return unusual_overlap(a.solid, a.corners, b.solid, b.corners);
+}
+
 } // namespace detail
 
 /// A box of any form, checked and ready for overlaps. Make one to test it against many others.
@@ -57,12 +65,7 @@ namespace box {
 /// The intersection volume and the IoU of two boxes, or NaNs if either is invalid.
 template <class T>
 KOKKOS_FUNCTION Overlap<T> overlap(const Box<T>& a, const Box<T>& b) {
-  const detail::BoxContents<T>& first = detail::contents(a);
-  const detail::BoxContents<T>& second = detail::contents(b);
-  if (first.solid.kind.ordinary() && second.solid.kind.ordinary()) {
-    return detail::ordinary_overlap<T>(first.solid, second.solid);
-  }
-  return detail::unusual_overlap(first.solid, first.corners, second.solid, second.corners);
+  return detail::overlap_of(detail::contents(a), detail::contents(b));
 }
 
 /// These three take a Box, or any of the forms that one is made from.

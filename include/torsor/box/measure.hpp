@@ -49,6 +49,10 @@ struct SearchOptions {
 
   /// Invalid boxes take no part. If this is not null, the call leaves their number here.
   std::int64_t* invalid_count = nullptr;
+
+  /// Suppression takes only so many of each segment's best boxes, and keeps at most so many.
+  std::optional<std::int64_t> max_taken = std::nullopt;
+  std::optional<std::int64_t> max_kept = std::nullopt;
 };
 
 } // namespace box

@@ -3,8 +3,6 @@
 #include <torsor/box/batch.hpp>
 #include <torsor/box/ragged.hpp>
 
-#include <functional>
-
 namespace torsor {
 namespace box {
 
@@ -17,10 +15,6 @@ struct SparseOverlap {
 } // namespace box
 
 namespace detail {
-
-/// These calls learn the length of their result as they run, and then ask where to put it.
-template <class Output>
-using OutputOfLength = std::function<Output(Index)>;
 
 template <class ExecutionSpace, class T>
 struct BoxSearch {
@@ -36,29 +30,27 @@ struct BoxSearch {
 template <class ExecutionSpace, class T>
 struct BoxSuppression {
   static void run(const ExecutionSpace& exec, RaggedRows<T> boxes, Rows<const T> scores,
-                  double threshold, const box::SearchOptions& options,
+                  Rows<const Index> classes, double threshold, const box::SearchOptions& options,
                   const OutputOfLength<Rows<Index>>& output);
 };
 
-template <class Data, class Exec>
-using ResultView = Kokkos::View<Data, Kokkos::LayoutRight, typename Exec::memory_space>;
+template <class Exec, class T>
+using SparseViews = box::SparseOverlap<ResultView<Index* [2], Exec>, ResultView<T*, Exec>>;
 
-template <class Value, class Exec, class View>
-Rows<Value> allocate_result(const Exec& exec, const char* label, Index length, View& view) {
-  view = View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string(label)), length);
-  return lower<Value, Exec>(view);
+template <class Exec, class Pairs, class Values, class T = typename Values::value_type>
+typename BoxSearch<Exec, T>::Pairs allocate_sparse(const Exec& exec, Index count,
+                                                   box::SparseOverlap<Pairs, Values>& views) {
+  return {allocate_result<Index>(exec, "torsor::box::pairs", count, views.pairs),
+          allocate_result<T>(exec, "torsor::box::volume", count, views.volume),
+          allocate_result<T>(exec, "torsor::box::iou", count, views.iou)};
 }
 
 template <class Exec, class T>
 auto sparse_views(const Exec& exec, RaggedRows<T> a, RaggedRows<T> b,
                   const box::SparseOptions& options) {
-  box::SparseOverlap<ResultView<Index* [2], Exec>, ResultView<T*, Exec>> result;
-  BoxSearch<Exec, T>::sparse(exec, a, b, options, [&](Index count) {
-    return typename BoxSearch<Exec, T>::Pairs{
-        allocate_result<Index>(exec, "torsor::box::pairs", count, result.pairs),
-        allocate_result<T>(exec, "torsor::box::volume", count, result.volume),
-        allocate_result<T>(exec, "torsor::box::iou", count, result.iou)};
-  });
+  SparseViews<Exec, T> result;
+  BoxSearch<Exec, T>::sparse(exec, a, b, options,
+                             [&](Index count) { return allocate_sparse(exec, count, result); });
   return result;
 }
 
@@ -98,20 +90,29 @@ auto overlap_within(const Exec& exec, const Boxes& boxes, const SparseOptions& o
 }
 
 /// Greedy non-maximum suppression. Boxes are taken by falling score, ties in row order and NaN
-/// last, and dropped if their IoU with a kept one exceeds the threshold. Returns a new View of the
-/// kept rows in that order, segment by segment.
+/// last, and dropped if their IoU with a kept one of their class exceeds the threshold. Classes are
+/// (N) int64. Returns a new View of the kept rows in that order, segment by segment.
+template <class Exec, class Boxes, class Scores, class Classes>
+  requires Kokkos::is_execution_space_v<Exec> && (!std::is_arithmetic_v<Classes>)
+auto nms(const Exec& exec, const Boxes& boxes, const Scores& scores, const Classes& classes,
+         double threshold, const SearchOptions& options = {}) {
+  using T = detail::RealOfBoxes<Exec, Boxes>;
+  detail::ResultView<std::int64_t*, Exec> keep;
+  detail::BoxSuppression<Exec, T>::run(
+      exec, detail::lower_ragged<Exec>(boxes), detail::lower<const T, Exec>(scores),
+      detail::lower<const detail::Index, Exec>(classes), threshold, options,
+      [&](detail::Index count) {
+        return detail::allocate_result<detail::Index>(exec, "torsor::box::keep", count, keep);
+      });
+  return keep;
+}
+
+/// The same, with all boxes of one class.
 template <class Exec, class Boxes, class Scores>
   requires Kokkos::is_execution_space_v<Exec>
 auto nms(const Exec& exec, const Boxes& boxes, const Scores& scores, double threshold,
          const SearchOptions& options = {}) {
-  using T = detail::RealOfBoxes<Exec, Boxes>;
-  detail::ResultView<std::int64_t*, Exec> keep;
-  detail::BoxSuppression<Exec, T>::run(
-      exec, detail::lower_ragged<Exec>(boxes), detail::lower<const T, Exec>(scores), threshold,
-      options, [&](detail::Index count) {
-        return detail::allocate_result<detail::Index>(exec, "torsor::box::keep", count, keep);
-      });
-  return keep;
+  return nms(exec, boxes, scores, skip, threshold, options);
 }
 
 } // namespace box

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/batch_backward.hpp>
+#include <torsor/box/bounds.hpp>
 #include <torsor/box/evaluate.hpp>
 #include <torsor/box/sparse.hpp>
 #include <torsor/dispatch/names.hpp>
@@ -49,6 +50,8 @@ Overlap<Tensor> overlap(const Tensor& a, const Tensor& b, Measure measure = {});
 Overlap<Tensor> overlap_paired(const Tensor& a, const Tensor& b, Measure measure = {});
 Tensor volume(const Tensor& boxes);
 Tensor convert(const Tensor& boxes, BoxForm form);
+Tensor convert(const Separate<Tensor, Tensor, Tensor>& boxes, BoxForm form);
+Tensor bounds(const Tensor& boxes);
 
 /// The invalid boxes, by their row-major positions. Waits for the executor.
 std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye = BirdsEye::off);
@@ -73,6 +76,22 @@ struct BoxList {
       : boxes(std::move(list)), offsets(std::move(segments)) {}
 };
 
+/// A list of pairs, or `{pairs, shifts, period}` in a periodic cell.
+struct TensorList {
+  Tensor pairs;
+  std::optional<Tensor> shifts;
+  Period period;
+
+  TensorList(Tensor list, std::optional<Tensor> moves = std::nullopt, const Period& sides = {})
+      : pairs(std::move(list)), shifts(std::move(moves)), period(sides) {}
+};
+
+Overlap<Tensor> overlap_listed(const Tensor& a, const Tensor& b, const TensorList& pairs,
+                               Measure measure = {});
+Gradients<Tensor> overlap_listed_backward(const Overlap<std::optional<Tensor>>& grad,
+                                          const Tensor& a, const Tensor& b,
+                                          const TensorList& pairs);
+
 using TensorTruth = Truth<BoxList, std::optional<Tensor>, std::optional<Tensor>>;
 using TensorDetections = Detections<BoxList, Tensor, std::optional<Tensor>>;
 
@@ -83,6 +102,8 @@ SparseOverlap<Tensor, Tensor> overlap_within(const BoxList& boxes,
                                              const SparseOptions& options = {});
 Tensor nms(const BoxList& boxes, const Tensor& scores, double threshold,
            const SearchOptions& options = {});
+Tensor nms(const BoxList& boxes, const Tensor& scores, const std::optional<Tensor>& classes,
+           double threshold, const SearchOptions& options = {});
 Tensor match(const TensorTruth& truth, const TensorDetections& detections,
              const std::vector<double>& thresholds, const SearchOptions& options = {});
 std::vector<ClassScore> evaluate(const TensorTruth& truth, const TensorDetections& detections,

@@ -5,17 +5,59 @@
 #include "backend/sort.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <tuple>
 
 namespace torsor::detail {
+
+/// Deals the items into buckets by the highest bits in which they differ, and goes on with each.
+inline void radix_sort(SortItem* items, SortItem* spare, Index count) {
+  // Below this, dealing costs more than comparing. Above so many bits, the ends of the buckets no
+  // longer stay in the first cache.
+  constexpr Index few = 24;
+  constexpr int most_bits = 10;
+  if (count <= few) {
+    return std::sort(items, items + count);
+  }
+  for (const auto word : {&SortItem::major, &SortItem::minor, &SortItem::value}) {
+    std::uint64_t differing = 0;
+    for (Index i = 0; i < count; ++i) {
+      differing |= items[i].*word ^ items[0].*word;
+    }
+    if (differing == 0) {
+      continue;
+    }
+    const int bits =
+        std::min<int>(most_bits, std::bit_width(static_cast<std::uint64_t>(count)) - 1);
+    const int shift = std::max(static_cast<int>(std::bit_width(differing)) - bits, 0);
+    const int buckets = 1 << bits;
+    const auto bucket_of = [&](const SortItem& item) {
+      return item.*word >> shift & (buckets - 1);
+    };
+
+    Index ends[1 << most_bits];
+    std::fill_n(ends, buckets, 0);
+    std::for_each_n(items, count, [&](const SortItem& item) { ++ends[bucket_of(item)]; });
+    std::exclusive_scan(ends, ends + buckets, ends, Index{0});
+    std::for_each_n(items, count,
+                    [&](const SortItem& item) { spare[ends[bucket_of(item)]++] = item; });
+    std::copy_n(spare, count, items);
+    for (Index start = 0, bucket = 0; bucket < buckets; start = ends[bucket++]) {
+      if (ends[bucket] - start > 1) {
+        radix_sort(items + start, spare + start, ends[bucket] - start);
+      }
+    }
+    return;
+  }
+}
 
 /// Each thread sorts a piece. In every round of merging after that it writes a piece.
 template <class ExecutionSpace>
 void sort_on_host(const ExecutionSpace& exec, SortItem* items, Index count) {
   const Index piece = std::max<Index>(divide_up(count, exec.concurrency()), 4096);
   const Index pieces = divide_up(count, piece);
-  const Temporary<SortItem, ExecutionSpace> spare(exec, pieces > 1 ? count : 0);
+  const Temporary<SortItem, ExecutionSpace> spare(exec, count);
   SortItem* from = nullptr;
   SortItem* to = nullptr;
   std::tie(from, to) = merge_buffers(items, spare.data(), pieces);
@@ -25,7 +67,7 @@ void sort_on_host(const ExecutionSpace& exec, SortItem* items, Index count) {
     if (from != items) {
       std::copy(items + p * piece, items + clamped(p * piece + piece), from + p * piece);
     }
-    std::sort(from + p * piece, from + clamped(p * piece + piece));
+    radix_sort(from + p * piece, to + p * piece, clamped(p * piece + piece) - p * piece);
   });
   for (Index run = piece; run < count; run *= 2, std::swap(from, to)) {
     for_each_index("torsor::core::merge", exec, pieces, [=](Index p) {

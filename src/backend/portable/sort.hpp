@@ -86,10 +86,4 @@ void merge_sort(const ExecutionSpace& exec, SortItem* items, Index count) {
   }
 }
 
-/// A back end with a quicker way overloads this.
-template <class ExecutionSpace>
-void sort_on_device(const ExecutionSpace& exec, SortItem* items, Index count) {
-  merge_sort(exec, items, count);
-}
-
 } // namespace torsor::detail

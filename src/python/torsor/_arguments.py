@@ -26,3 +26,8 @@ def real(value: Any, *others: Any) -> Tensor:
 
 def reals(*values: Any) -> list[Tensor]:
     return [real(value, *values) for value in values]
+
+
+def integers(value: Any, beside: Tensor) -> Tensor:
+    """An array stays as it is. A list goes to the device of the boxes beside it."""
+    return asarray(value).to(beside.device) if isinstance(value, _UNTYPED) else asarray(value)

@@ -3,32 +3,34 @@
 `over` says what the intersection is divided by, and `birds_eye` names the axis that is up.
 """
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from torsor import _core
-from torsor._arguments import real, reals
-from torsor._core import Tensor, asarray
-
-Over = Literal["union", "a", "b"]
-Up = Literal["x", "y", "z"] | None
+from torsor._arguments import integers, real, reals
+from torsor._box_arguments import InvalidBoxWarning as InvalidBoxWarning
+from torsor._box_arguments import Over as Over
+from torsor._box_arguments import Ragged as Ragged
+from torsor._box_arguments import Separate as Separate
+from torsor._box_arguments import Up as Up
+from torsor._box_arguments import (
+    as_boxes,
+    as_list,
+    as_measure,
+    as_period,
+    as_up,
+    choice,
+    optional,
+    warned,
+)
+from torsor._core import Tensor
+from torsor._index import Index as Index
+from torsor._index import Located as Located
+from torsor._index import PairList as PairList
+from torsor._index import points_in_boxes as points_in_boxes
 
 UNMATCHED = -1
 SET_ASIDE = -2
-
-_Result = TypeVar("_Result")
-
-
-class InvalidBoxWarning(RuntimeWarning):
-    """A search, a suppression or a score met boxes that it could not compare."""
-
-
-class Ragged(NamedTuple):
-    """Boxes in segments that do not see each other. The int64 offsets rise from 0 to N."""
-
-    boxes: Any
-    offsets: Any
 
 
 class Overlap(NamedTuple):
@@ -40,6 +42,14 @@ class SparseOverlap(NamedTuple):
     pairs: Tensor
     volume: Tensor
     iou: Tensor
+
+
+class Shifted(NamedTuple):
+    """A list of pairs in a periodic cell, as an Index gives them."""
+
+    pairs: Any
+    shifts: Any
+    period: Sequence[float]
 
 
 class Gradients(NamedTuple):
@@ -58,64 +68,43 @@ class ClassScore(NamedTuple):
     curve: Tensor  # rows of score, precision and recall
 
 
-def _choice(name: str, value: object, choices: tuple[object, ...]) -> int:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {choices}, but is {value!r}")
-    return choices.index(value)
-
-
-def _up(birds_eye: Up) -> int:
-    return _choice("birds_eye", birds_eye, (None, "x", "y", "z"))
-
-
-def _measure(over: Over, birds_eye: Up) -> tuple[int, int]:
-    return _choice("over", over, ("union", "a", "b")), _up(birds_eye)
-
-
-def _optional(array: Any) -> Tensor | None:
-    return None if array is None else asarray(array)
-
-
-def _rows(boxes: Any) -> Any:
-    return boxes.boxes if isinstance(boxes, Ragged) else boxes
-
-
-def _list(boxes: Any, *others: Any) -> tuple[Tensor, Tensor | None]:
-    offsets = boxes.offsets if isinstance(boxes, Ragged) else None
-    return real(_rows(boxes), *map(_rows, others)), _optional(offsets)
-
-
-def _warned(result_and_count: tuple[_Result, int]) -> _Result:
-    result, invalid = result_and_count
-    if invalid:
-        boxes = "1 box is" if invalid == 1 else f"{invalid} boxes are"
-        warnings.warn(
-            f"{boxes} invalid, and so counted as overlapping nothing. "
-            "torsor.box.validate, with the same birds_eye, says which and why",
-            InvalidBoxWarning,
-            stacklevel=3,
-        )
-    return result
+def _weights(grad: tuple[Any, Any], boxes: Tensor) -> tuple[Tensor | None, Tensor | None]:
+    by_volume, by_iou = (None if g is None else real(g, boxes) for g in grad)
+    return by_volume, by_iou
 
 
 def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any) -> Gradients:
     a, b = reals(a, b)
-    by_volume, by_iou = (None if g is None else real(g, a) for g in grad)
-    return Gradients(*_core._overlap_backward(paired, (by_volume, by_iou), a, b))
+    return Gradients(*_core._overlap_backward(paired, _weights(grad, a), a, b))
+
+
+def _listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[float]]:
+    rows, shifts, period = pairs if isinstance(pairs, Shifted) else (pairs, None, None)
+    if isinstance(shifts, list | tuple):
+        shifts = Tensor(shifts, "int32", boxes.device)
+    return integers(rows, boxes), optional(shifts), as_period(period)
 
 
 def overlap(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """(..., N) boxes against (..., M) give (..., N, M)."""
-    return Overlap(*_core._overlap(False, real(a, b), real(b, a), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap(False, real(a, b), real(b, a), *as_measure(over, birds_eye)))
 
 
 def overlap_paired(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
-    return Overlap(*_core._overlap(True, real(a, b), real(b, a), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap(True, real(a, b), real(b, a), *as_measure(over, birds_eye)))
+
+
+def overlap_listed(
+    a: Any, b: Any, pairs: Any, over: Over = "union", birds_eye: Up = None
+) -> Overlap:
+    """Of (P, 2) int64 rows of a and of b, which may be Shifted."""
+    a, b = reals(a, b)
+    return Overlap(*_core._overlap_listed(a, b, _listed(pairs, a), *as_measure(over, birds_eye)))
 
 
 def overlap_ragged(a: Ragged, b: Ragged, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """Each segment's matrix, flat, one after the other."""
-    return Overlap(*_core._overlap_ragged(_list(a, b), _list(b, a), *_measure(over, birds_eye)))
+    return Overlap(*_core._overlap_ragged(as_list(a, b), as_list(b, a), *as_measure(over, birds_eye)))
 
 
 def overlap_sparse(
@@ -127,9 +116,9 @@ def overlap_sparse(
     max_pairs: int | None = None,
 ) -> SparseOverlap:
     """The sorted pairs above min_iou. Boxes may be Ragged."""
-    sets = [_list(a, b), _list(b, a)]
+    sets = [as_list(a, b), as_list(b, a)]
     return SparseOverlap(
-        *_warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye)))
+        *warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *as_measure(over, birds_eye)))
     )
 
 
@@ -141,9 +130,9 @@ def overlap_within(
     max_pairs: int | None = None,
 ) -> SparseOverlap:
     """The same for the pairs i < j of one set."""
-    sets = [_list(boxes)]
+    sets = [as_list(boxes)]
     return SparseOverlap(
-        *_warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *_measure(over, birds_eye)))
+        *warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *as_measure(over, birds_eye)))
     )
 
 
@@ -154,6 +143,20 @@ def overlap_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradien
 
 def overlap_paired_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradients:
     return _backward(True, (grad_volume, grad_iou), a, b)
+
+
+def overlap_listed_backward(
+    grad_volume: Any, grad_iou: Any, a: Any, b: Any, pairs: Any
+) -> Gradients:
+    """A box's gradient sums over its pairs. If a and b are one set, add the two."""
+    a, b = reals(a, b)
+    weights = _weights((grad_volume, grad_iou), a)
+    return Gradients(*_core._overlap_listed_backward(weights, a, b, _listed(pairs, a)))
+
+
+def bounds(boxes: Any) -> Tensor:
+    """(..., 6): each box's low corner, then its high one."""
+    return _core._bounds(as_boxes(boxes))
 
 
 def volume(boxes: Any) -> Tensor:
@@ -173,12 +176,12 @@ def diou_loss_backward(grad: Any, a: Any, b: Any) -> Gradients:
 
 
 def convert(boxes: Any, form: Literal["corners", "pose", "yaw"]) -> Tensor:
-    return _core._convert(real(boxes), _choice("form", form, ("corners", "pose", "yaw")))
+    return _core._convert(as_boxes(boxes), choice("form", form, ("corners", "pose", "yaw")))
 
 
 def validate(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
     """The position and the fault of each invalid box."""
-    return _core._validate(real(boxes), _up(birds_eye))
+    return _core._validate(as_boxes(boxes), as_up(birds_eye))
 
 
 def validate_backward(boxes: Any) -> list[tuple[int, str]]:
@@ -186,10 +189,24 @@ def validate_backward(boxes: Any) -> list[tuple[int, str]]:
     return _core._validate_backward(real(boxes))
 
 
-def nms(boxes: Any, scores: Any, threshold: float, birds_eye: Up = None) -> Tensor:
-    """The rows that greedy suppression keeps, best first. Boxes may be Ragged."""
-    ranks = real(scores, _rows(boxes))
-    return _warned(_core._nms(_list(boxes, scores), ranks, threshold, _up(birds_eye)))
+def nms(
+    boxes: Any,
+    scores: Any,
+    threshold: float,
+    birds_eye: Up = None,
+    *,
+    classes: Any = None,
+    max_taken: int | None = None,
+    max_kept: int | None = None,
+) -> Tensor:
+    """The rows that greedy suppression keeps, best first. Boxes may be Ragged.
+
+    A box drops only those of its class. Of each segment, only the best `max_taken` boxes take
+    part, and at most `max_kept` are kept.
+    """
+    rows = as_list(boxes, scores)
+    found = rows, None if classes is None else integers(classes, rows[0]), real(scores, rows[0])
+    return warned(_core._nms(found, threshold, as_up(birds_eye), (max_taken, max_kept)))
 
 
 class Truth(NamedTuple):
@@ -205,10 +222,10 @@ class Detections(NamedTuple):
 
 
 def _matching(truth: Truth, found: Detections) -> tuple[Any, Any]:
-    labels, boxes = _list(truth.boxes, found.boxes), _list(found.boxes, truth.boxes)
+    labels, boxes = as_list(truth.boxes, found.boxes), as_list(found.boxes, truth.boxes)
     return (
-        (labels, _optional(truth.classes), _optional(truth.ignored)),
-        (boxes, _optional(found.classes), real(found.scores, boxes[0])),
+        (labels, optional(truth.classes), optional(truth.ignored)),
+        (boxes, optional(found.classes), real(found.scores, boxes[0])),
     )
 
 
@@ -216,11 +233,11 @@ def match(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> Tensor:
     """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE."""
-    return _warned(_core._match(*_matching(truth, detections), thresholds, _up(birds_eye)))
+    return warned(_core._match(*_matching(truth, detections), thresholds, as_up(birds_eye)))
 
 
 def evaluate(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> list[ClassScore]:
-    rows = _warned(_core._evaluate(*_matching(truth, detections), thresholds, _up(birds_eye)))
+    rows = warned(_core._evaluate(*_matching(truth, detections), thresholds, as_up(birds_eye)))
     return [ClassScore(*row) for row in rows]

@@ -17,6 +17,11 @@ public:
     Vec3<double> a, b, c;
 
     TORSOR_FUNCTION Vec3<double> normal() const { return cross(b - a, c - a); }
+
+    /// With fused multiply-adds the normal is not zero even where two of the corners coincide.
+    TORSOR_FUNCTION double normal_rounding() const {
+      return 4 * epsilon<double> * max(magnitudes(b - a)) * max(magnitudes(c - a));
+    }
   };
 
   Vec3<double> corners[8]; ///< indexed by sides, as in corner_index
@@ -72,9 +77,7 @@ public:
     for (int i = 0; i < triangle_count; ++i) {
       const Triangle t = triangle(i);
       const Vec3<double> normal = t.normal();
-      // With fused multiply-adds this is not zero even where two of the corners coincide.
-      const double normal_rounding =
-          4 * epsilon<double> * max(magnitudes(t.b - t.a)) * max(magnitudes(t.c - t.a));
+      const double normal_rounding = t.normal_rounding();
       double depth = 0;
       double sag = 0;
       for (int k = 0; k < 8; ++k) {

@@ -82,8 +82,24 @@ def diou_loss(boxes1: torch.Tensor, boxes2: torch.Tensor) -> torch.Tensor:
 
 
 def nms(
-    boxes: torch.Tensor, scores: torch.Tensor, threshold: float, birds_eye: box.Up = None
+    boxes: torch.Tensor,
+    scores: torch.Tensor,
+    threshold: float,
+    birds_eye: box.Up = None,
+    *,
+    classes: torch.Tensor | None = None,
+    max_taken: int | None = None,
+    max_kept: int | None = None,
 ) -> torch.Tensor:
-    """The rows that greedy suppression keeps, best first."""
+    """The rows that greedy suppression keeps, best first. The rest is as in `torsor.box.nms`."""
     (checked,) = _checked(lambda given: box.validate(given, birds_eye), boxes=boxes)
-    return lend(box.nms(checked, borrow(scores), threshold, birds_eye))
+    kept = box.nms(
+        checked,
+        borrow(scores),
+        threshold,
+        birds_eye,
+        classes=None if classes is None else borrow(classes),
+        max_taken=max_taken,
+        max_kept=max_kept,
+    )
+    return lend(kept)

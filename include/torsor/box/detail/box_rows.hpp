@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/batch.hpp>
+#include <torsor/box/bounds.hpp>
 #include <torsor/box/detail/footprint.hpp>
 #include <torsor/core/detail/rows.hpp>
 #include <torsor/core/error.hpp>
@@ -35,6 +36,7 @@ public:
 
   TORSOR_FUNCTION Index count() const { return rows_.count(); }
   TORSOR_FUNCTION BoxForm form() const { return form_; }
+  TORSOR_FUNCTION const Rows<T>& values() const { return rows_; }
   std::string shape_text() const { return rows_.shape_text(); }
 
   TORSOR_FUNCTION CornerBox<Value> corners(Index row) const {
@@ -69,6 +71,15 @@ public:
       return invalid_solid(BoxStatus::not_parallelepiped);
     }
     return whole;
+  }
+
+  /// Of solid(row), which must be valid. A flat one does not say whether its corners miss its fit.
+  TORSOR_FUNCTION Enclosure<Value> enclosure(Index row, const Solid& prepared) const {
+    Enclosure<Value> result(prepared.fit);
+    if (form_ == BoxForm::corners && !prepared.kind.ordinary()) {
+      result.admit(corners(row));
+    }
+    return result;
   }
 
   /// The corners of solid(row), where that needs its hull.

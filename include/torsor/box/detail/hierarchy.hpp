@@ -1,0 +1,95 @@
+#pragma once
+
+#include <torsor/box/bounds.hpp>
+#include <torsor/core/detail/shape.hpp>
+
+#include <Kokkos_BitManipulation.hpp>
+#include <Kokkos_Core.hpp>
+
+namespace torsor::detail {
+
+/// Counts boxes within a search, at half the bytes of an Index.
+using Place = std::uint32_t;
+
+/// A wide tree of bounds over a list of leaves. It is complete, so it needs no links, and any range
+/// of the leaves can be searched by itself.
+template <class ExecutionSpace, class T>
+struct Hierarchy {
+  /// A CPU tests a node in one or two registers. A GPU's thread tests child after child.
+  static constexpr int fan_bits =
+      std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace> ? 4 : 3;
+  static constexpr int fan = 1 << fan_bits;
+  static constexpr int most_levels = (32 + fan_bits - 1) / fan_bits;
+
+  struct alignas(fan * sizeof(T) < 64 ? fan * sizeof(T) : 64) Node {
+    T limits[6][fan];
+    T size_class[fan]; ///< the greatest below each child, or -1 if there is no box
+
+    TORSOR_FUNCTION Bounds<T> bounds(int slot) const {
+      return bounds_from([&](int k) TORSOR_INLINE { return limits[k][slot]; });
+    }
+
+    /// Bit i is set if child i meets the bounds, which must be finite.
+    TORSOR_FUNCTION unsigned meeting(const Bounds<T>& other) const {
+      unsigned slots = 0;
+      TORSOR_UNROLL
+      for (int slot = 0; slot < fan; ++slot) {
+        slots |= (apart(other, bounds(slot)) ? 0U : 1U) << slot;
+      }
+      return slots;
+    }
+  };
+
+  Node* nodes = nullptr;
+  Place level_starts[most_levels + 1] = {}; ///< level 0 holds the leaves' own bounds
+
+  /// The children of a node that have a leaf from this one on.
+  TORSOR_FUNCTION static unsigned slots_from(Place leaf, int level, Place node) {
+    const Place child = leaf >> fan_bits * level;
+    return child <= node * fan ? ~0U : ~0U << Kokkos::min<Place>(child - node * fan, +fan);
+  }
+
+  /// Goes through the leaves from `first` up to `end`, in order, until visit(leaf) returns false.
+  /// Of each node it enters only the children that choose(node, level, its number) sets a bit for.
+  template <class Choose, class Visit>
+  TORSOR_FUNCTION bool walk(Place first, Place end, const Choose& choose,
+                            const Visit& visit) const {
+    if (first >= end) {
+      return true;
+    }
+    const Place last = end - 1;
+    int top = 0;
+    while ((first ^ last) >> fan_bits * top >= fan) {
+      ++top;
+    }
+    int level = top + 1;
+    Place node = first >> fan_bits * top >> fan_bits;
+    const auto descend = [&]() TORSOR_INLINE {
+      --level;
+      const Place last_slot = Kokkos::min<Place>((last >> fan_bits * level) - node * fan, fan - 1);
+      return choose(nodes[level_starts[level] + node], level, node) &
+             slots_from(first, level, node) & ((2U << last_slot) - 1);
+    };
+    unsigned above[most_levels];
+    for (unsigned pending = descend();; pending &= pending - 1) {
+      // In a loop of its own, so that a GPU's threads come to their next leaves together.
+      while (pending == 0 || level > 0) {
+        if (pending != 0) {
+          above[level] = pending & (pending - 1);
+          node = node * fan + Kokkos::Experimental::countr_zero_builtin(pending);
+          pending = descend();
+        } else if (level < top) {
+          pending = above[++level];
+          node >>= fan_bits;
+        } else {
+          return true;
+        }
+      }
+      if (!visit(node * fan + Kokkos::Experimental::countr_zero_builtin(pending))) {
+        return false;
+      }
+    }
+  }
+};
+
+} // namespace torsor::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <torsor/box/contains.hpp>
+#include <torsor/box/detail/box_rows.hpp>
+#include <torsor/box/detail/tree.hpp>
+
+namespace torsor {
+namespace detail {
+
+/// Tests a node of a Hierarchy in plain C++. The library's own kernels have a quicker way.
+struct ChildByChild {
+  template <class Node, class T>
+  TORSOR_FUNCTION unsigned operator()(const Node& node, const Bounds<T>& bounds) const {
+    return node.meeting(bounds);
+  }
+};
+
+template <class ExecutionSpace, class T>
+struct IndexedBoxes {
+  Tree<ExecutionSpace, T> tree;
+  BoxRows<const T> rows;
+  const BoxStatus* statuses; ///< by leaf
+
+  /// Calls found(row, shift) until that returns false.
+  template <class Meeting, class Found>
+  TORSOR_FUNCTION void containing(Index segment, const Vec3<T>& point, const Meeting& meeting,
+                                  const Found& found) const {
+    if (!all_finite(point)) {
+      return;
+    }
+    tree.search(segment, {point, point}, meeting, [&](Place leaf, const Shift& image) {
+      const Place row = tree.leaves[leaf].row;
+      const Shift shift = image + tree.wrap_of(leaf);
+      const Vec3<double> moved = tree.moved_back(point.template cast<double>(), shift);
+      const auto holds_it = [&](const auto& box) { return holds(box, moved); };
+      return statuses[leaf] != BoxStatus::valid || !rows.visit(row, holds_it) || found(row, shift);
+    });
+  }
+};
+
+} // namespace detail
+
+/// What a kernel captures to query a BoxIndex. It serves while the index lives, and follows its
+/// refits. A thread's callbacks come in no particular order. An invalid box, a point that is not
+/// finite and a segment that does not exist find nothing.
+template <class ExecutionSpace, class T>
+class BoxIndexView {
+public:
+  explicit BoxIndexView(const detail::IndexedBoxes<ExecutionSpace, T>& boxes) : boxes_(boxes) {}
+
+  /// Calls callback(row, shift) for each box that box::within would find. `form` is a Box, or any
+  /// of the forms that one is made from.
+  template <template <class> class Form, class Callback>
+  KOKKOS_FUNCTION void for_each_within(const Form<T>& form, std::type_identity_t<T> margin,
+                                       const Callback& callback, std::int64_t segment = 0) const {
+    const Box<T> box(form);
+    if (!is_valid(box.status()) || !has(segment)) {
+      return;
+    }
+    const auto& tree = boxes_.tree;
+    const detail::Enclosure<T> enclosure = detail::enclosure(box);
+    const detail::OrientedBounds<T> own = detail::oriented_bounds(enclosure);
+    tree.search(segment, detail::grown(enclosure.bounds(), margin), detail::ChildByChild(),
+                [&](detail::Place leaf, const Shift& image) {
+                  const detail::OrientedBounds<T> moved{tree.moved_back(own.centre, image),
+                                                        own.half_size, own.axes};
+                  if (is_valid(boxes_.statuses[leaf]) &&
+                      !detail::apart(moved, tree.leaves[leaf].bounds, margin)) {
+                    callback(std::int64_t{tree.leaves[leaf].row}, image + tree.wrap_of(leaf));
+                  }
+                  return true;
+                });
+  }
+
+  /// Calls callback(row, shift, overlap) for each box that shares some volume with this one.
+  template <template <class> class Form, class Callback>
+  KOKKOS_FUNCTION void for_each_overlapping(const Form<T>& form, const Callback& callback,
+                                            std::int64_t segment = 0) const {
+    const Box<T> box(form);
+    const auto measure = [&](std::int64_t row, const Shift& shift) {
+      detail::BoxContents<T> other = detail::contents(this->box(row));
+      other.solid.fit.anchor += shift.cast<double>() * boxes_.tree.period;
+      if (const Overlap<T> overlap = detail::overlap_of(detail::contents(box), other);
+          overlap.iou > 0) {
+        callback(row, shift, overlap);
+      }
+    };
+    for_each_within(box, 0, measure, segment);
+  }
+
+  /// Calls callback(row, shift) for each box that contains the point.
+  template <class Callback>
+  KOKKOS_FUNCTION void for_each_containing(const Vec3<T>& point, const Callback& callback,
+                                           std::int64_t segment = 0) const {
+    if (has(segment)) {
+      boxes_.containing(segment, point, detail::ChildByChild(),
+                        [&](std::int64_t row, const Shift& shift) {
+                          callback(row, shift);
+                          return true;
+                        });
+    }
+  }
+
+  KOKKOS_FUNCTION Box<T> box(std::int64_t row) const {
+    return boxes_.rows.visit(row, [](const auto& form) { return Box<T>(form); });
+  }
+
+private:
+  KOKKOS_FUNCTION bool has(std::int64_t segment) const {
+    return segment >= 0 && segment < boxes_.tree.segments;
+  }
+
+  detail::IndexedBoxes<ExecutionSpace, T> boxes_;
+};
+
+} // namespace torsor

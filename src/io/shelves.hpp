@@ -1,0 +1,65 @@
+#pragma once
+
+#include "io/file.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace torsor::detail::io {
+
+/// Many lists of bytes that grow in turns, and that together may outgrow memory. What comes first
+/// stays in memory, and the rest goes to one temporary file.
+class Shelves {
+public:
+  Shelves(Index count, Index bytes_in_memory) : shelves_(count), free_(bytes_in_memory) {}
+
+  void append(Index shelf, std::string_view bytes) {
+    constexpr Index bookkeeping = 96;
+    Shelf& own = shelves_[shelf];
+    if (std::ssize(bytes) + bookkeeping <= free_) {
+      free_ -= std::ssize(bytes) + bookkeeping;
+      own.in_memory.emplace_back(bytes);
+      return;
+    }
+    const File& file = file_ ? *file_ : file_.emplace(File::temporary());
+    file.write(end_, std::as_bytes(std::span(&own.last, 1)));
+    file.write(end_ + Index{sizeof(Extent)}, std::as_bytes(std::span(bytes)));
+    own.last = {end_, std::ssize(bytes)};
+    end_ += Index{sizeof(Extent)} + std::ssize(bytes);
+  }
+
+  /// Calls take(bytes) for all that was appended, in any order. Threads may do so at once.
+  template <class Take>
+  void read(Index shelf, const Take& take) const {
+    for (const std::string& bytes : shelves_[shelf].in_memory) {
+      take(std::string_view(bytes));
+    }
+    std::string bytes;
+    for (Extent extent = shelves_[shelf].last; file_ && extent.position >= 0;) {
+      bytes.resize(extent.size);
+      file_->read(extent.position + Index{sizeof(Extent)},
+                  std::as_writable_bytes(std::span(bytes)));
+      take(std::string_view(bytes));
+      file_->read(extent.position, std::as_writable_bytes(std::span(&extent, 1)));
+    }
+  }
+
+private:
+  /// In the file, each starts with the one before it on its shelf. So memory holds no directory.
+  struct Extent {
+    Index position = -1, size = 0;
+  };
+
+  struct Shelf {
+    std::vector<std::string> in_memory;
+    Extent last;
+  };
+
+  std::vector<Shelf> shelves_;
+  Index free_;
+  std::optional<File> file_;
+  Index end_ = 0;
+};
+
+} // namespace torsor::detail::io

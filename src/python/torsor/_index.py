@@ -1,0 +1,93 @@
+"""The reusable index, and points in boxes. `torsor.box` exports these names."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from torsor import _core
+from torsor._box_arguments import Over, as_list, as_period, as_ratio, warned
+from torsor._core import Tensor
+
+
+class PairList(NamedTuple):
+    """Sorted pairs of a query's row and an index's."""
+
+    pairs: Tensor  # (P, 2)
+    offsets: Tensor  # row i has the pairs from offsets[i] up to offsets[i + 1]
+    shifts: Tensor | None  # (P, 3), in a periodic cell: by so many periods the second is moved
+    volume: Tensor | None  # of overlapping boxes
+    iou: Tensor | None
+
+
+class Located(NamedTuple):
+    first: Tensor  # for each point, the lowest row that contains it, or -1
+    counts: Tensor  # of the points in each box
+
+
+class Index:
+    """Boxes arranged for searching: built once, refitted when they move, and queried many times.
+
+    Boxes may be Ragged or Separate. `period` has the sides of a periodic cell, with 0 for an open
+    axis. The rows from `owned` on are ghosts, and two ghosts are never a pair.
+    """
+
+    def __init__(
+        self, boxes: Any, period: Sequence[float] | None = None, owned: int | None = None
+    ) -> None:
+        given = as_list(boxes)
+        self._like = _core.zeros((), given[0].dtype, given[0].device)
+        self._index = _core._Index(given, as_period(period), owned)
+
+    def __len__(self) -> int:
+        return self._index.size()
+
+    def _others(self, boxes: Any) -> Any:
+        return None if boxes is None else as_list(boxes, self._like)
+
+    def refit(self, boxes: Any) -> None:
+        """Takes the same rows with new values."""
+        self._index.refit(as_list(boxes, self._like))
+
+    def bounds(self) -> tuple[list[float], list[float]]:
+        """The low and the high corner of all the valid boxes."""
+        limits = self._index.bounds()
+        return limits[:3], limits[3:]
+
+    def overlapping(
+        self,
+        boxes: Any = None,
+        min_iou: float = 0,
+        *,
+        over: Over = "union",
+        both_ways: bool = False,
+        max_pairs: int | None = None,
+    ) -> PairList:
+        """The pairs above min_iou. Without boxes, those among the index's own."""
+        options = both_ways, max_pairs
+        found = self._index.overlapping(self._others(boxes), options, min_iou, as_ratio(over))
+        return PairList(*warned(found))
+
+    def within(
+        self,
+        margin: float,
+        boxes: Any = None,
+        *,
+        both_ways: bool = False,
+        max_pairs: int | None = None,
+    ) -> PairList:
+        """Every pair no further apart than the margin, and some up to sqrt(3) margins apart."""
+        found = self._index.within(self._others(boxes), (both_ways, max_pairs), margin)
+        return PairList(*warned(found))
+
+    def containing(self, points: Any, *, max_pairs: int | None = None) -> PairList:
+        """Each point of (N, 3), with each box that contains it."""
+        found = self._index.containing(as_list(points, self._like), (False, max_pairs))
+        return PairList(*warned(found))
+
+    def locate(self, points: Any) -> Located:
+        return Located(*warned(self._index.locate(as_list(points, self._like))))
+
+
+def points_in_boxes(boxes: Any, points: Any) -> Located:
+    """Index.locate, for boxes that are searched once. Both may be Ragged."""
+    index = _core._Index(as_list(boxes, points), as_period(None), None)
+    return Located(*warned(index.locate(as_list(points, boxes))))
