@@ -155,8 +155,9 @@ TEST(Guest, LaunchesAsOftenForManyFramesAsForFew) {
   const auto launches = [](int frames) {
     const Workload workload(Space(), frames);
     return std::ranges::count_if(events_of([&] { workload.on_frames(); }), [](const Event& event) {
-      // A sort takes a launch for each doubling of its pieces.
-      return event.kind == "launch" && event.label != "torsor::core::merge";
+      // A sort takes a launch for each doubling of its pieces, and a tree for each level.
+      return event.kind == "launch" && event.label != "torsor::core::merge" &&
+             event.label != "torsor::box::nodes";
     });
   };
   EXPECT_EQ(launches(3), launches(700));

@@ -175,15 +175,14 @@ private:
 
   Segments<ExecutionSpace> whole(const Boxes& boxes) const { return {exec_, {0, boxes.count()}}; }
 
-  /// Leaving the boxes where they are pays while far fewer cross between ranks than a repartition
-  /// would move, which is nearly all of both sets. Within one set, boxes cross one way only.
+  /// A repartition moves nearly all of a, and spares only the copies beyond one for each box of b.
+  /// Within one set, copies go to lower ranks only, and none to the box's own.
   Boxes near_boxes() {
     const Index own = a_.count() + b_.count();
     Routes routes = routes_to_regions(4 * own + peers_.size());
     const Index all = a_starts_.back() + b_starts_.back();
-    const Index crossing = peers_.sum(routes ? routes->count : all + 1);
-    if (crossing > (is_within_ ? all / 8 : all / 4 + b_starts_.back() / peers_.size()) &&
-        peers_.size() > 1) {
+    const Index most_copies = is_within_ ? all / 8 : b_starts_.back() + all / 4;
+    if (peers_.sum(routes ? routes->count : most_copies + 1) > most_copies) {
       repartition();
       routes = routes_to_regions(no_budget);
     }

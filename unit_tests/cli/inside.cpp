@@ -12,13 +12,13 @@ protected:
 
 TEST_F(ProgramInside, GivesEachPointsFirstBoxAndEachBoxsCount) {
   folder.write("points.csv", "intensity,z,y,x\n7,0,0,0.5\n7,0,0,2\n7,0,0,5\n");
-  EXPECT_EQ(output_of("inside boxes.csv points.csv"), "box\n0\n1\n-1\n\ncount\n1\n2\n0\n");
+  EXPECT_EQ(output_of("inside boxes.csv points.csv"), "box,count\n0,1\n1,2\n-1,0\n");
 }
 
 TEST_F(ProgramInside, RefusesAPointThatIsNowhere) {
   folder.write("points.csv", "0,0,0\nnan,0,0\n");
   expect_refusal("inside boxes.csv points.csv", "row 1: ");
-  EXPECT_THAT(output_of("inside boxes.csv points.csv --keep-invalid"), HasSubstr("box\n0\n-1\n"));
+  EXPECT_EQ(output_of("inside boxes.csv points.csv --keep-invalid"), "box,count\n0,1\n-1,1\n,0\n");
 }
 
 } // namespace
