@@ -77,7 +77,7 @@ void merge_entries(const Ranks& ranks, const Job& job, const Journal& journal,
                    const std::vector<Entry>& entries, Index memory, ResultFile& result) {
   // Reads of more lines than this gain nothing, and reads of fewer are all overhead.
   constexpr Index fewest_lines = 16;
-  constexpr Index most_lines = 2048;
+  constexpr Index most_lines = 1024;
   constexpr Index bytes_per_line = 32;
   const Index window = std::clamp(memory / bytes_per_line / std::max<Index>(std::ssize(entries), 1),
                                   fewest_lines, most_lines);

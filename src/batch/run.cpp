@@ -170,7 +170,7 @@ void run_chunks(const Ranks& ranks, const Workspace& workspace, Job& job, Store&
   for (const Chunk& chunk : done) {
     progress.done = progress.resumed += job.work(chunk);
   }
-  const CacheLimit limit(workspace.working_memory() / 2);
+  const CacheLimit limit(workspace.idle_memory());
   Dealer dealer(job, done, ranks);
   if (done.empty() || dealer.has_round()) {
     job.prepare(ranks, [&] { return Dealer(dealer).deal_all(); });

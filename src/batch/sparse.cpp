@@ -27,7 +27,7 @@ public:
     const Index per_pair = bytes_per_pair + 4 * Index{sizeof(SortItem)};
     space.require_room(1, per_row + 8 * per_pair, "the smallest chunk");
     // A smaller part is mostly border, and a larger one leaves a CPU's caches.
-    const Index worthwhile = space.executor().device().is_cpu() ? 1 << 16 : 1 << 21;
+    const Index worthwhile = space.executor().device().is_cpu() ? 1 << 15 : 1 << 21;
     chunk_rows = std::min(space.working_memory() / (per_row + 8 * per_pair), worthwhile);
     max_pairs_ = (space.working_memory() - chunk_rows * per_row) / per_pair;
   }

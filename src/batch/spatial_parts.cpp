@@ -230,9 +230,8 @@ void SpatialParts::fill(const Ranks& ranks, std::vector<Chunk> parts) {
 
 /// -1 if it is in none.
 Index SpatialParts::part_of(Index unit) const {
-  const Index part =
-      first_not(0, std::ssize(parts_), [&](Index i) { return parts_[i].last <= unit; });
-  return part < std::ssize(parts_) && parts_[part].first <= unit ? part : -1;
+  const auto part = std::ranges::upper_bound(parts_, unit, {}, &Chunk::last);
+  return part != parts_.end() && part->first <= unit ? part - parts_.begin() : -1;
 }
 
 Index SpatialParts::record_bytes(const io::Source& source) const {

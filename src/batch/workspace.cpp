@@ -155,6 +155,12 @@ Identity Workspace::identity(const Job& job) const {
   return identity;
 }
 
+/// Chunks that differ in size leave blocks that none takes up again. A CPU keeps about one chunk's,
+/// since it pays little for a fresh block. A GPU would have to wait for all its work.
+Index Workspace::idle_memory() const {
+  return std::min(working_memory() / 2, executor_.device().is_cpu() ? 48 << 20 : INT64_MAX);
+}
+
 Index Workspace::units_that_fit(Index bytes_each, Index fixed) const {
   require_room(1, fixed + bytes_each, "the smallest chunk");
   const Index worthwhile = Index{executor_.device().is_cpu() ? 32 : 512} << 20;

@@ -37,6 +37,7 @@ public:
 
   /// A third of what is left is kept for the pool's idle blocks.
   Index working_memory() const { return budget_.free() / 3 * 2; }
+  Index idle_memory() const;
 
   /// How many units a chunk of a stream takes: few enough for the caches and for frequent progress,
   /// beside `fixed` bytes. Throws if not even one fits.

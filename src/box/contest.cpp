@@ -22,7 +22,7 @@ struct SettleInOrder {
   void operator()(Index task) const {
     const SegmentTable& segments = contest.segments;
     const auto first_segment = [&](Index box) {
-      return first_not(0, segments.count, [&](Index s) { return segments.begin(s) < box; });
+      return box == 0 ? 0 : segments.of_row(box - 1) + 1;
     };
     // Pairs wait until they fill the lanes. A box that one of them drops may so have its own pairs
     // measured in vain.
@@ -41,9 +41,10 @@ struct SettleInOrder {
     settle(waiting);
   }
 
-  void list_rivals(Index segment, Index box, std::vector<RowPair>& pairs) const {
-    const auto add = [&](Index other) {
-      pairs.push_back({static_cast<Place>(box), static_cast<Place>(other)});
+  /// Runs on the host alone, but nvcc lets only a kernel's lambdas be passed to a search.
+  KOKKOS_FUNCTION void list_rivals(Index segment, Index box, std::vector<RowPair>& pairs) const {
+    const auto add = [&]([[maybe_unused]] Index other) {
+      KOKKOS_IF_ON_HOST((pairs.push_back({static_cast<Place>(box), static_cast<Place>(other)});))
       return true;
     };
     if (tree == nullptr) {

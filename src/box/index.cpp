@@ -174,8 +174,8 @@ void IndexCore<ExecutionSpace, T>::locate(const ExecutionSpace& exec, const Give
   const Region region(call);
   state_->check_points(exec, call, points.rows);
   const auto segments = state_->segments_of(exec, call, points);
-  first.require_shape(call, "first", {points.rows.count()});
-  counts.require_shape(call, "counts", {state_->tree.size()});
+  first.require_shape(call, "first", Shape{points.rows.count()});
+  counts.require_shape(call, "counts", Shape{state_->tree.size()});
   for_each_index(call, exec, counts.count(), ClearCounts{counts});
   for_each_uneven_index(
       call, exec, points.rows.count(),

@@ -72,7 +72,7 @@ void BoxSuppression<ExecutionSpace, T>::run(const ExecutionSpace& exec, RaggedRo
   const Region region(call);
   const BoxRows<const T> given(call, "boxes", boxes.boxes);
   scores.require_input(call, "scores", {given.count()});
-  classes.require_shape(call, "classes", {given.count()});
+  classes.require_shape(call, "classes", Shape{given.count()});
   require_threshold(call, "the threshold", threshold);
   if (const Index limit = std::min(options.max_taken.value_or(0), options.max_kept.value_or(0));
       limit < 0) {
