@@ -13,6 +13,7 @@ inline void prefetch(const void* from, std::int64_t ahead, std::int64_t bytes) {
   const std::intptr_t start = reinterpret_cast<std::intptr_t>(from) + ahead;
   for (std::intptr_t address = start; address < start + bytes; address += line) {
     __builtin_prefetch(reinterpret_cast<const void*>(address)); // NOLINT(performance-no-int-to-ptr)
+    asm volatile(""); // or GCC takes a function that only prefetches for one that does nothing
   }
 }
 

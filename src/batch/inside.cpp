@@ -44,7 +44,7 @@ public:
     const Index per_box = input_bytes_per_row(space, *boxes_) + bytes_per_indexed_box;
     space.require_room(boxes_->rows(), per_box, "the index of " + boxes_->name);
     chunk_rows_ =
-        space.units_that_fit(input_bytes_per_row(space, *points_) + 32, boxes_->rows() * per_box);
+        space.units_that_fit(input_bytes_per_row(space, *points_) + 48, boxes_->rows() * per_box);
   }
 
   void prepare(const Ranks& ranks, const Deal& /*deal*/) override {

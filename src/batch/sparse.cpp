@@ -60,7 +60,10 @@ private:
       const Index* const pairs = on_host[0].data<Index>();
       const T* const volume = on_host[1].data<T>();
       const T* const iou = on_host[2].data<T>();
-      for (Index i = 0, count = on_host[1].size(); i < count; ++i) {
+      const Index count = on_host[1].size();
+      keys.reserve(keys.size() + count);
+      overlaps.reserve(keys.capacity());
+      for (Index i = 0; i < count; ++i) {
         const auto first = static_cast<std::uint64_t>(rows[0][pairs[2 * i]]);
         const auto second = static_cast<std::uint64_t>(rows[1][pairs[2 * i + 1]]);
         if (!within_ || first < second) {

@@ -12,30 +12,33 @@ namespace torsor::detail {
 /// along which it leaves (Hamilton, "Compact Hilbert Indices", 2006).
 struct HilbertSteps {
   /// For a way and two bits each of x, y and z: the way through that part, and its 6-bit position.
-  std::uint16_t next[24 * 64] = {};
-
-  TORSOR_FUNCTION constexpr HilbertSteps() {
-    // These two are for the parts of the standard cube, in the curve's order.
-    constexpr unsigned entries[] = {0, 0, 0, 3, 3, 6, 6, 5};
-    constexpr unsigned axes[] = {0, 1, 1, 2, 2, 1, 1, 0};
-    const auto rotated = [](unsigned bits, unsigned by) { return bits * 9 >> by % 3 & 7; };
-    for (unsigned step = 0; step < 24 * 64; ++step) {
-      unsigned entry = step / 64 % 8;
-      unsigned axis = step / 64 / 8;
-      unsigned position = 0;
-      for (int bit = 1; bit >= 0; --bit) {
-        const unsigned corner =
-            (step >> bit & 1) | (step >> (bit + 2) & 1) << 1 | (step >> (bit + 4) & 1) << 2;
-        const unsigned gray = rotated(corner ^ entry, axis + 1);
-        const unsigned part = gray ^ gray >> 1 ^ gray >> 2;
-        entry ^= rotated(entries[part], 2 - axis);
-        axis = (axis + axes[part] + 1) % 3;
-        position = position * 8 + part;
-      }
-      next[step] = static_cast<std::uint16_t>((axis * 8 + entry) * 64 + position);
-    }
-  }
+  std::uint16_t next[24 * 64];
 };
+
+/// Not a constructor, whose table nvcc would leave at zero on the GPU.
+TORSOR_FUNCTION constexpr HilbertSteps hilbert_steps() {
+  HilbertSteps steps{};
+  // These two are for the parts of the standard cube, in the curve's order.
+  constexpr unsigned entries[] = {0, 0, 0, 3, 3, 6, 6, 5};
+  constexpr unsigned axes[] = {0, 1, 1, 2, 2, 1, 1, 0};
+  const auto rotated = [](unsigned bits, unsigned by) { return bits * 9 >> by % 3 & 7; };
+  for (unsigned step = 0; step < 24 * 64; ++step) {
+    unsigned entry = step / 64 % 8;
+    unsigned axis = step / 64 / 8;
+    unsigned position = 0;
+    for (int bit = 1; bit >= 0; --bit) {
+      const unsigned corner =
+          (step >> bit & 1) | (step >> (bit + 2) & 1) << 1 | (step >> (bit + 4) & 1) << 2;
+      const unsigned gray = rotated(corner ^ entry, axis + 1);
+      const unsigned part = gray ^ gray >> 1 ^ gray >> 2;
+      entry ^= rotated(entries[part], 2 - axis);
+      axis = (axis + axes[part] + 1) % 3;
+      position = position * 8 + part;
+    }
+    steps.next[step] = static_cast<std::uint16_t>((axis * 8 + entry) * 64 + position);
+  }
+  return steps;
+}
 
 /// A key's major word has the segment above this many bits, and its value the row below as many.
 inline constexpr int key_shift = 32;
@@ -50,7 +53,7 @@ TORSOR_FUNCTION SortItem last_key(std::uint64_t segment, std::uint64_t row) {
 /// grid. That resolves 2^-29 of any position, and needs no pass over the boxes.
 TORSOR_FUNCTION SortItem curve_key(const Vec3<double>& position, std::uint64_t segment,
                                    std::uint64_t row) {
-  static constexpr HilbertSteps steps;
+  static constexpr HilbertSteps steps = hilbert_steps();
   const std::uint64_t shell = Kokkos::bit_cast<std::uint64_t>(max(magnitudes(position))) >> 55;
   if (!all_finite(position) || shell == 255) {
     return last_key(segment, row);

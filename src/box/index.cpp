@@ -1,4 +1,5 @@
 #include "box/box_copy.hpp"
+#include "box/point_order.hpp"
 #include "box/search.hpp"
 
 #include <torsor/box/index.hpp>
@@ -13,9 +14,11 @@ struct LocatePoints {
   IndexedBoxes<ExecutionSpace, T> boxes;
   Rows<const T> points;
   SegmentTable segments;
+  const Place* order; ///< or null
   Rows<Index> first, counts;
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
+  KOKKOS_FUNCTION void operator()(Index turn) const {
+    const Index i = order != nullptr ? order[turn] : turn;
     Place lowest = no_row;
     boxes.containing(segments.of_row(i), {points(i, 0), points(i, 1), points(i, 2)},
                      InLanes<ExecutionSpace, T>(), [&](Place row, const Shift& /*shift*/) {
@@ -177,9 +180,13 @@ void IndexCore<ExecutionSpace, T>::locate(const ExecutionSpace& exec, const Give
   first.require_shape(call, "first", Shape{points.rows.count()});
   counts.require_shape(call, "counts", Shape{state_->tree.size()});
   for_each_index(call, exec, counts.count(), ClearCounts{counts});
-  for_each_uneven_index(
-      call, exec, points.rows.count(),
-      LocatePoints<ExecutionSpace, T>{indexed(), points.rows, segments.table(), first, counts});
+  const auto order =
+      point_order(exec, indexed().tree, state_->tree.size(), points.rows, segments.table());
+  launch(call,
+         Range<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>, SearchOccupancy>(
+             exec, 0, points.rows.count()),
+         LocatePoints<ExecutionSpace, T>{indexed(), points.rows, segments.table(), order.data(),
+                                         first, counts});
 }
 
 template <class ExecutionSpace, class T>

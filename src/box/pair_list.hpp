@@ -43,11 +43,21 @@ struct Pass {
   Index first = 0, stride = 1;
 };
 
+/// A walk through a tree mostly waits for its loads, so it gains more from having many threads than
+/// it loses by spilling the registers of its rare paths.
+inline constexpr int search_team_size = 128;
+using SearchOccupancy = Occupancy<search_team_size, 6>;
+
 /// finder(query, emit) calls emit(first, second, shift) for each of a query's pairs, and may stop
 /// once that returns false. Pairs beyond the capacity are only counted.
 template <class ExecutionSpace, class Finder>
 struct CollectPairs {
-  /// A thread holds pairs back, to claim room for many with one atomic addition.
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>, SearchOccupancy>;
+
+  /// Atomic additions to one counter take turns. So a thread holds pairs back, and a team claims
+  /// room for all that its threads have left with one addition.
+  static constexpr int team_size = is_host<ExecutionSpace> ? 1 : search_team_size;
   static constexpr int queries_per_task = is_host<ExecutionSpace> ? 32 : 1;
   static constexpr int most_held = is_host<ExecutionSpace> ? 256 : 16;
 
@@ -59,7 +69,13 @@ struct CollectPairs {
   Shift* shifts;
   Index* count;
 
-  KOKKOS_FUNCTION void operator()(Index task) const {
+  void run(const ExecutionSpace& exec) const {
+    if (const Index teams = divide_up(queries, team_size * queries_per_task); teams > 0) {
+      launch("torsor::box::find_pairs", Policy(exec, static_cast<int>(teams), team_size), *this);
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {
     RowPair held[most_held];
     int held_count = 0;
     bool goes_on = load_shared(count) <= pass.budget;
@@ -67,30 +83,30 @@ struct CollectPairs {
       const bool is_shifted = shift != Shift{};
       held[held_count++] = {first, second};
       if (is_shifted || held_count == most_held) {
-        goes_on = append(held, held_count, shift);
+        const Index start = Kokkos::atomic_fetch_add(count, Index{held_count});
+        store(held, held_count, start, shift);
+        goes_on = start + held_count <= pass.budget;
         held_count = 0;
       }
       return goes_on;
     };
+    const Index task = Index{team.league_rank()} * team_size + team.team_rank();
     const Index end = Kokkos::min((task + 1) * queries_per_task, queries);
     for (Index i = task * queries_per_task; i < end && goes_on; ++i) {
       finder(pass.first + i * pass.stride, emit);
     }
-    if (held_count > 0) {
-      append(held, held_count, {});
-    }
+    store(held, held_count, team.team_scan(Index{held_count}, count), {});
   }
 
   /// Only the last may have a shift.
-  KOKKOS_FUNCTION bool append(const RowPair* held, int held_count, Shift last_shift) const {
-    const Index start = Kokkos::atomic_fetch_add(count, Index{held_count});
+  KOKKOS_FUNCTION void store(const RowPair* held, int held_count, Index start,
+                             Shift last_shift) const {
     for (int i = 0; i < held_count && start + i < capacity; ++i) {
       pairs[start + i] = held[i];
       if (shifts != nullptr) {
         shifts[start + i] = i == held_count - 1 ? last_shift : Shift{};
       }
     }
-    return start + held_count <= pass.budget;
   }
 };
 
@@ -105,10 +121,9 @@ std::optional<FoundPairs<ExecutionSpace>> find_pairs(const ExecutionSpace& exec,
   for (Index capacity = std::min(pass.expected, pass.budget); capacity <= pass.budget;) {
     FoundPairs<ExecutionSpace> found(exec, capacity, is_periodic);
     Kokkos::deep_copy(exec, count.view(), 0);
-    for_each_uneven_index("torsor::box::find_pairs", exec,
-                          divide_up(own_queries, Collect::queries_per_task),
-                          Collect{finder, own_queries, pass, capacity, found.pairs.data(),
-                                  found.shifts.data(), count.data()});
+    Collect{finder,      own_queries, pass, capacity, found.pairs.data(), found.shifts.data(),
+            count.data()}
+        .run(exec);
     found.count = count.to_host(exec).front();
     if (found.count <= std::exchange(capacity, found.count)) {
       return found;

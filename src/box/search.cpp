@@ -1,5 +1,8 @@
 #include "box/search.hpp"
 
+#include "backend/prefetch.hpp"
+#include "box/point_order.hpp"
+
 namespace torsor::detail {
 namespace {
 
@@ -33,9 +36,11 @@ struct SearchFromPoint {
   IndexedBoxes<ExecutionSpace, T> boxes;
   Rows<const T> points;
   SegmentTable segments;
+  const Place* order; ///< or null
 
   template <class Emit>
-  TORSOR_FUNCTION void operator()(Index i, const Emit& emit) const {
+  TORSOR_FUNCTION void operator()(Index turn, const Emit& emit) const {
+    const Index i = order != nullptr ? order[turn] : turn;
     boxes.containing(segments.of_row(i), {points(i, 0), points(i, 1), points(i, 2)},
                      InLanes<ExecutionSpace, T>(),
                      [&](Place row, const Shift& shift) { return emit(i, row, shift); });
@@ -57,6 +62,7 @@ struct WritePairs {
     if (k >= count) {
       return;
     }
+    KOKKOS_IF_ON_HOST((prefetch_after(k);))
     const Index from = ranks.members[k];
     const Index to = ranks.place(k);
     if (outputs.pairs.rank == 2) {
@@ -70,6 +76,16 @@ struct WritePairs {
     }
     if (volume != nullptr) {
       Outputs<T>{outputs.volume, outputs.iou}.store(to, 0, {volume[from], iou[from]});
+    }
+  }
+
+  /// The list is read in no order, and `place` has too many branches for a CPU to run ahead.
+  void prefetch_after(Index k) const {
+    const Index later = ranks.members[std::min(k + 16, count - 1)];
+    prefetch(ranks.pairs + later, 0, 1);
+    if (volume != nullptr) {
+      prefetch(volume + later, 0, 1);
+      prefetch(iou + later, 0, 1);
     }
   }
 };
@@ -148,10 +164,11 @@ auto PairSearch<ExecutionSpace, T>::of_points(const ExecutionSpace& exec,
                                               const Rows<const T>& points, SegmentTable segments,
                                               const Boxes& boxes) const -> Result {
   require_searchable(points.count());
+  const auto order = point_order(exec, boxes.indexed().tree, boxes.size(), points, segments);
+  const SearchFromPoint<ExecutionSpace, T> search{boxes.indexed(), points, segments, order.data()};
   return run(
       exec, points.count(), points.count(),
       [&](const Pass& pass) {
-        const SearchFromPoint<ExecutionSpace, T> search{boxes.indexed(), points, segments};
         return find_pairs(exec, points.count(), search, pass, search.boxes.tree.wraps != nullptr);
       },
       [&](const Found& /*found*/) { return ListedOverlaps<ExecutionSpace, T>(exec, 0); });

@@ -61,9 +61,9 @@ void BoxSearch<ExecutionSpace, T>::ragged(const ExecutionSpace& exec, RaggedRows
   const Segments a_segments(exec, call, "a", a.offsets, a_boxes.count());
   const Segments b_segments(exec, call, "b", b.offsets, b_boxes.count());
   b_segments.require_as_many_as(call, a_segments);
-  std::vector<Index> starts{0};
+  std::vector<Index> starts(a_segments.count() + 1);
   for (Index s = 0; s < a_segments.count(); ++s) {
-    starts.push_back(starts.back() + a_segments.size(s) * b_segments.size(s));
+    starts[s + 1] = starts[s] + a_segments.size(s) * b_segments.size(s);
   }
   const Overlap<Rows<T>> result = output(starts.back());
   result.volume.require_shape(call, "volume", {starts.back()});

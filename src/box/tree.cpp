@@ -120,9 +120,6 @@ struct KeyByPosition {
 
 template <class ExecutionSpace, class T>
 struct FillLeaves {
-  /// Far enough for a row to arrive from memory meanwhile.
-  static constexpr int ahead = 8;
-
   Tree<ExecutionSpace, T> tree;
   BoxRows<const T> rows;
   BirdsEye birds_eye;
@@ -132,6 +129,8 @@ struct FillLeaves {
   BoxStatus* statuses;
 
   KOKKOS_FUNCTION void operator()(Index leaf) const {
+    // Far enough for a row to arrive from memory meanwhile.
+    [[maybe_unused]] constexpr int ahead = 8;
     KOKKOS_IF_ON_HOST((if (leaf + ahead < rows.count()) {
       prefetch(&rows.values()(row_of(leaf + ahead)), 0, rows.values().width() * sizeof(T) + 63);
     }))

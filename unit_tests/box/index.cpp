@@ -316,6 +316,36 @@ TYPED_TEST(BoxIndexing, LocatesPointsInRaggedBatches) {
   }
 }
 
+TYPED_TEST(BoxIndexing, ManyPointsAtOnceAreFoundAsAFewAre) {
+  TORSOR_SETTING;
+  // So many are searched in an order of their own.
+  constexpr int count = 70'000;
+  RandomBoxes random(1);
+  const BoxIndex index(Space(), upload<Space, T>(random.boxes(300, 5)));
+  Table cloud;
+  for (int i = 0; i < count; ++i) {
+    const Vec3<double> point = random.vector(-6, 6);
+    cloud.append({point[0], i == 5 ? 1e30 : point[1], i == 7 ? NAN : point[2]});
+  }
+  const auto points = upload<Space, T>(cloud);
+  Keys expected;
+  std::vector<double> first(count, -1);
+  for (const int start : {0, count / 2}) {
+    const auto half =
+        Kokkos::subview(points, Kokkos::make_pair(start, start + count / 2), Kokkos::ALL);
+    for (const Key& key : keys_of(index.query(Space(), box::containing(half)))) {
+      const int i = start + key[0];
+      expected.push_back({i, key[1]});
+      first[i] = first[i] < 0 ? key[1] : first[i];
+    }
+  }
+  EXPECT_GT(expected.size(), 5000U);
+  EXPECT_EQ(keys_of(index.query(Space(), box::containing(points))), expected);
+  const auto found = poisoned<Space, Index>(count, 1);
+  index.locate(Space(), points, column(found), skip);
+  EXPECT_EQ(download(found).values, first);
+}
+
 TYPED_TEST(BoxIndexing, APointOnAFaceIsInsideAndAFrustumIsNotItsBounds) {
   TORSOR_SETTING;
   Table boxes;
@@ -446,19 +476,32 @@ TYPED_TEST(BoxIndexing, AListGivesWhatItsGatheredPairsDo) {
               HasSubstr("pair 17 must have one of the 9 rows of a and one of the 14 of b"));
 }
 
+struct KeyOfCell {
+  static constexpr int side = 8;
+
+  double corner, step;
+
+  KOKKOS_FUNCTION static Vec3<int> cell(int i) {
+    return {i % side, i / side % side, i / side / side};
+  }
+
+  KOKKOS_FUNCTION detail::SortItem operator()(int i) const {
+    return detail::curve_key(
+        step * cell(i).cast<double>() + Vec3<double>::filled(corner + step / 2), 0, 0);
+  }
+};
+
 TEST(BoxCurve, StepsFromNeighbourToNeighbourAtEveryScale) {
+  constexpr int count = KeyOfCell::side * KeyOfCell::side * KeyOfCell::side;
   for (const double step : {0x1p-20, 1.0, 0x1p100}) {
     // A cube of the grid, whose planes lie at a third of a power of two.
-    constexpr int side = 8;
     const double radius = std::exp2(8 * std::floor((std::log2(step) + 11) / 8) + 9);
-    const double corner = radius * (1.75 - 4.0 / 3);
+    const KeyOfCell keys{radius * (1.75 - 4.0 / 3), step};
     std::map<detail::SortItem, Vec3<int>> cells;
-    for (int i = 0; i < side * side * side; ++i) {
-      const Vec3<int> cell{i % side, i / side % side, i / side / side};
-      cells[detail::curve_key(step * cell.cast<double>() + Vec3<double>::filled(corner + step / 2),
-                              0, 0)] = cell;
+    for (int i = 0; const auto& key : in_kernel<Kokkos::DefaultExecutionSpace>(count, keys)) {
+      cells[key] = KeyOfCell::cell(i++);
     }
-    ASSERT_EQ(cells.size(), side * side * side);
+    ASSERT_EQ(cells.size(), count);
     for (auto cell = std::next(cells.begin()); cell != cells.end(); ++cell) {
       EXPECT_EQ(sum(detail::magnitudes((cell->second - std::prev(cell)->second).cast<double>())), 1)
           << step;

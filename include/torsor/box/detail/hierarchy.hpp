@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/bounds.hpp>
+#include <torsor/core/config.hpp>
 #include <torsor/core/detail/shape.hpp>
 
 #include <Kokkos_BitManipulation.hpp>
@@ -15,9 +16,11 @@ using Place = std::uint32_t;
 /// of the leaves can be searched by itself.
 template <class ExecutionSpace, class T>
 struct Hierarchy {
-  /// A CPU tests a node in one or two registers. A GPU's thread tests child after child.
-  static constexpr int fan_bits =
-      std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace> ? 4 : 3;
+  /// A CPU tests a node in one or two registers. The portable kernels test child after child.
+  static constexpr bool is_tested_at_once =
+      std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace> &&
+      TORSOR_PORTABLE_KERNELS == 0;
+  static constexpr int fan_bits = is_tested_at_once ? 4 : 2;
   static constexpr int fan = 1 << fan_bits;
   static constexpr int most_levels = (32 + fan_bits - 1) / fan_bits;
 
