@@ -137,18 +137,22 @@ void Journal::append(Chunk chunk, const std::vector<io::Bytes>& values) {
   writer.entries.sync();
 }
 
-std::string Journal::bytes_at(const Entry& entry, int dataset, Index offset, Index size) const {
+std::string EntryReader::bytes_at(int dataset, Index offset, Index size) const {
   const Index start = std::accumulate(entry.bytes, entry.bytes + dataset, entry.position);
   std::string bytes(size, '\0');
-  io::File(file_of("values", entry.writer), O_RDONLY)
-      .read(start + offset, std::as_writable_bytes(std::span(bytes)));
+  file.read(start + offset, std::as_writable_bytes(std::span(bytes)));
   return bytes;
+}
+
+EntryReader Journal::reader_of(const Entry& entry) const {
+  return {{file_of("values", entry.writer), O_RDONLY}, entry};
 }
 
 void Journal::read(const Entry& entry, int dataset, Index slice,
                    const std::function<void(Index, std::string_view)>& take) const {
   for (Index done = 0; done < entry.bytes[dataset]; done += slice) {
-    take(done, bytes_at(entry, dataset, done, std::min(slice, entry.bytes[dataset] - done)));
+    take(done,
+         reader_of(entry).bytes_at(dataset, done, std::min(slice, entry.bytes[dataset] - done)));
   }
 }
 

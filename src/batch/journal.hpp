@@ -17,6 +17,14 @@ struct Entry {
   std::uint64_t checksum;
 };
 
+struct EntryReader {
+  io::File file;
+  Entry entry;
+
+  /// Some of what the entry holds of a dataset.
+  std::string bytes_at(int dataset, Index offset, Index size) const;
+};
+
 /// What the job is, and where each dataset starts in the result file, if that is known yet.
 struct Plan {
   Identity identity;
@@ -57,8 +65,8 @@ public:
   void start_writing(Index writer);
   void append(Chunk chunk, const std::vector<io::Bytes>& values);
 
-  /// Some of what an entry holds of a dataset.
-  std::string bytes_at(const Entry& entry, int dataset, Index offset, Index size) const;
+  /// Keeps the entry's file open, since opening one takes long on a cluster's file system.
+  EntryReader reader_of(const Entry& entry) const;
 
   /// Calls take(offset, bytes) for what an entry holds of a dataset, in slices.
   void read(const Entry& entry, int dataset, Index slice,

@@ -13,9 +13,11 @@ public:
   Run(const Journal& journal, const Entry& entry, const io::ResultLayout& layout, Chunk keys,
       Index window)
       : journal_(journal), entry_(entry), layout_(layout), window_(window),
-        next_(lines_before(keys.first)), end_(lines_before(keys.last)),
         held_(layout.datasets.size()) {
-    refill();
+    const EntryReader reader = journal.reader_of(entry);
+    next_ = lines_before(reader, keys.first);
+    end_ = lines_before(reader, keys.last);
+    refill(reader);
   }
 
   Index next() const { return next_; }
@@ -38,35 +40,35 @@ public:
       const Index bytes = layout_.datasets[d].row_bytes();
       outputs[d].append(held_[d], (first - held_from_) * bytes, (next_ - first) * bytes);
     }
-    if (next_ == held_to_) {
-      refill();
+    if (next_ == held_to_ && !is_done()) {
+      refill(journal_.reader_of(entry_));
     }
   }
 
 private:
-  Index lines_before(Index bound) const {
+  Index lines_before(const EntryReader& reader, Index bound) const {
     const Index bytes = layout_.datasets[0].row_bytes();
     const auto lines = std::views::iota(Index{0}, entry_.bytes[0] / bytes);
     const auto is_before = [&](Index line) {
-      return unpacked<Index>(journal_.bytes_at(entry_, 0, line * bytes, sizeof(Index))).front() <
-             bound;
+      return unpacked<Index>(reader.bytes_at(0, line * bytes, sizeof(Index))).front() < bound;
     };
     return static_cast<Index>(std::ranges::partition_point(lines, is_before) - lines.begin());
   }
 
-  void refill() {
+  void refill(const EntryReader& reader) {
     held_from_ = next_;
     held_to_ = std::min(next_ + window_, end_);
-    for (int d = 0; d < std::ssize(held_) && !is_done(); ++d) {
+    for (int d = 0; d < std::ssize(held_); ++d) {
       const Index bytes = layout_.datasets[d].row_bytes();
-      held_[d] = journal_.bytes_at(entry_, d, held_from_ * bytes, (held_to_ - held_from_) * bytes);
+      held_[d] = reader.bytes_at(d, held_from_ * bytes, (held_to_ - held_from_) * bytes);
     }
   }
 
   const Journal& journal_;
   const Entry& entry_;
   const io::ResultLayout& layout_;
-  Index window_, next_, end_;
+  Index window_;
+  Index next_ = 0, end_ = 0;
   Index held_from_ = 0, held_to_ = 0;
   std::vector<std::string> held_;
 };

@@ -52,10 +52,10 @@ private:
     std::vector<SortItem> keys;
     std::vector<Overlap<T>> overlaps;
     parts_.for_each_batch_of_b(chunk, 2 * chunk_rows, [&](const NumberedBoxes& others) {
-      const auto found = box::overlap_sparse(inputs[0], others.boxes.to(inputs[0].executor()),
+      const auto batch = box::overlap_sparse(inputs[0], others.boxes.to(inputs[0].executor()),
                                              {min_iou_, measure, max_pairs_ - std::ssize(keys)});
-      const Tensor on_host[] = {found.pairs.to(Device::cpu()), found.volume.to(Device::cpu()),
-                                found.iou.to(Device::cpu())};
+      const Tensor on_host[] = {batch.pairs.to(Device::cpu()), batch.volume.to(Device::cpu()),
+                                batch.iou.to(Device::cpu())};
       const Index* const rows[] = {own_rows.data<Index>(), others.rows.data<Index>()};
       const Index* const pairs = on_host[0].data<Index>();
       const T* const volume = on_host[1].data<T>();

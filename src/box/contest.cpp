@@ -94,7 +94,8 @@ struct Places {
 /// A query is one of the better boxes with one stretch of its segment.
 template <class ExecutionSpace, class T>
 struct ScanStretch {
-  static constexpr Index stretch = 128;
+  /// A few thousand boxes must make enough threads to fill a GPU.
+  static constexpr Index stretch = 32;
 
   Contest<ExecutionSpace, T> contest;
   Places better, worse;

@@ -45,7 +45,7 @@ struct SearchFromLeaf {
       typename Boxes::Leaf moved = own.leaves[leaf];
       moved.bounds.centre = other.moved_back(moved.bounds.centre, image);
       const auto visit = [&](Place found) TORSOR_INLINE {
-        const typename Boxes::Leaf& partner = other.leaves[found];
+        const typename Boxes::Leaf partner = other.leaves[found]; // a copy, for wide loads
         return !is_wanted(moved.row, partner.row) || apart(moved.bounds, partner.bounds, margin) ||
                report(from_first, {moved.row, partner.row},
                       image + other.wrap_of(found) - own.wrap_of(leaf), emit);

@@ -104,7 +104,9 @@ def overlap_listed(
 
 def overlap_ragged(a: Ragged, b: Ragged, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """Each segment's matrix, flat, one after the other."""
-    return Overlap(*_core._overlap_ragged(as_list(a, b), as_list(b, a), *as_measure(over, birds_eye)))
+    return Overlap(
+        *_core._overlap_ragged(as_list(a, b), as_list(b, a), *as_measure(over, birds_eye))
+    )
 
 
 def overlap_sparse(

@@ -67,31 +67,45 @@ struct Hierarchy {
     }
     int level = top + 1;
     Place node = first >> fan_bits * top >> fan_bits;
-    const auto descend = [&]() TORSOR_INLINE {
-      --level;
-      const Place last_slot = Kokkos::min<Place>((last >> fan_bits * level) - node * fan, fan - 1);
-      return choose(nodes[level_starts[level] + node], level, node) &
-             slots_from(first, level, node) & ((2U << last_slot) - 1);
-    };
-    unsigned above[most_levels];
-    for (unsigned pending = descend();; pending &= pending - 1) {
+    // A bit for each child that is still to be entered: the lowest for those of the node, the next
+    // for its parent's, and so on. So the lowest set bit says both how far up to go and where to.
+    std::conditional_t<fan * most_levels <= 64, std::uint64_t, __uint128_t> pending = 0;
+    do {
       // In a loop of its own, so that a GPU's threads come to their next leaves together.
-      while (pending == 0 || level > 0) {
-        if (pending != 0) {
-          above[level] = pending & (pending - 1);
-          node = node * fan + Kokkos::Experimental::countr_zero_builtin(pending);
-          pending = descend();
-        } else if (level < top) {
-          pending = above[++level];
-          node >>= fan_bits;
+      do {
+        if (level > 0) {
+          --level;
+          // A copy takes a GPU a few wide loads, where it would read a reference value by value.
+          const std::conditional_t<is_tested_at_once, const Node&, Node> own =
+              nodes[level_starts[level] + node];
+          const Place last_slot =
+              Kokkos::min<Place>((last >> fan_bits * level) - node * fan, fan - 1);
+          pending = pending << fan | (choose(own, level, node) & slots_from(first, level, node) &
+                                      ((2U << last_slot) - 1));
         } else {
+          node >>= fan_bits;
+        }
+        if (pending == 0) {
           return true;
         }
-      }
-      if (!visit(node * fan + Kokkos::Experimental::countr_zero_builtin(pending))) {
-        return false;
-      }
-    }
+        const int bit = lowest_bit(pending);
+        const int up = bit / fan;
+        pending = (pending & (pending - 1)) >> fan * up;
+        level += up;
+        node = (node >> fan_bits * up) * fan + bit % fan;
+      } while (level > 0);
+    } while (visit(node));
+    return false;
+  }
+
+private:
+  template <class Bits>
+  TORSOR_FUNCTION static int lowest_bit(Bits bits) {
+    using Kokkos::Experimental::countr_zero_builtin;
+    const auto low = static_cast<std::uint64_t>(bits);
+    return sizeof(Bits) == 8 || low != 0
+               ? countr_zero_builtin(low)
+               : 64 + countr_zero_builtin(static_cast<std::uint64_t>(bits >> 32 >> 32));
   }
 };
 
