@@ -83,7 +83,7 @@ private:
     const Index width = std::ssize(datasets.front().columns);
     std::vector<Index> lines(values.size() / width);
     std::iota(lines.begin(), lines.end(), 0);
-    std::ranges::stable_sort(lines, {}, [&](Index line) { return values[line * width]; });
+    std::ranges::sort(lines, {}, [&](Index line) { return std::pair(values[line * width], line); });
     for (std::size_t d = 0; d < whole.size(); ++d) {
       const std::string unsorted = std::exchange(whole[d], "");
       for (const Index line : lines) {

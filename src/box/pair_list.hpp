@@ -70,7 +70,7 @@ struct CollectPairs {
   Index* count;
 
   void run(const ExecutionSpace& exec) const {
-    if (const Index teams = divide_up(queries, team_size * queries_per_task); teams > 0) {
+    if (const Index teams = divide_up(queries, Index{team_size} * queries_per_task); teams > 0) {
       launch("torsor::box::find_pairs", Policy(exec, static_cast<int>(teams), team_size), *this);
     }
   }

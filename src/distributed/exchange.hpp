@@ -41,7 +41,7 @@ public:
                    GatherRoutes<Value>{routes_.pairs.data(), order_.ranks().members, values, width,
                                        from.data()});
     const auto bytes = static_cast<Index>(width * sizeof(Value));
-    if (is_host<ExecutionSpace> || (peers_.size() > 1 && mpi_reads_memory_of<ExecutionSpace>())) {
+    if (is_host<ExecutionSpace> || (peers_.size() > 1 && mpi_reads_gpu_memory())) {
       exec_.fence("torsor::distributed::send");
       peers_.exchange(counts_, bytes, from.data(), to.data());
     } else {

@@ -163,7 +163,8 @@ public:
                              is_within_ ? PairRule{a_.count(), false, first.numbers.data()}
                                         : PairRule());
     });
-    return sent_home(found.value(), first, second);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): on_all has thrown otherwise
+    return sent_home(*found, first, second);
   }
 
 private:
@@ -186,7 +187,8 @@ private:
       repartition();
       routes = routes_to_regions(no_budget);
     }
-    return b_.sent({peers_, exec_, routes.value()});
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a rank past its budget repartitions
+    return b_.sent({peers_, exec_, *routes});
   }
 
   void repartition() {

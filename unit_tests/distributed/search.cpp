@@ -84,7 +84,7 @@ TYPED_TEST(DistributedSearch, MovesOnlyBordersUnlessTheRanksAreIntermixed) {
   const Table b = in_slabs(3 * each, 2);
   for (const distributed::Traffic& traffic : expect_one_result<Space, T>(a, starts, b, starts)) {
     EXPECT_FALSE(traffic.repartitioned);
-    EXPECT_LT(traffic.bytes_sent, each * 10 * sizeof(T) / 2);
+    EXPECT_LT(traffic.bytes_sent, sizeof(T) * 10 * each / 2);
   }
   const Table mixed = RandomBoxes(1).boxes(3 * each, 15);
   for (const distributed::Traffic& traffic :

@@ -28,8 +28,8 @@ inline void radix_sort(SortItem* items, SortItem* spare, Index count) {
     if (differing == 0) {
       continue;
     }
-    const int bits =
-        std::min<int>(most_bits, std::bit_width(static_cast<std::uint64_t>(count)) - 1);
+    const int bits = std::min(
+        most_bits, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1);
     const int shift = std::max(static_cast<int>(std::bit_width(differing)) - bits, 0);
     const int buckets = 1 << bits;
     const auto bucket_of = [&](const SortItem& item) {

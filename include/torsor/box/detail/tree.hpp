@@ -45,7 +45,8 @@ struct Tree : Hierarchy<ExecutionSpace, T> {
       if (period[k] > 0) {
         const double first = Kokkos::ceil((bounds.low[k] - double{whole->high[k]}) / period[k]);
         const double last = Kokkos::floor((bounds.high[k] - double{whole->low[k]}) / period[k]);
-        if (!(-most_periods < first && first <= last && last < most_periods)) {
+        const bool has_images = -most_periods < first && first <= last && last < most_periods;
+        if (!has_images) {
           return true;
         }
         low[k] = static_cast<int>(first);
