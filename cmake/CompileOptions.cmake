@@ -28,6 +28,9 @@ if(TORSOR_NATIVE)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 gives two structs of SIMD registers one place on the stack, and may then store to the
+  # second before it has read the first. With -march=x86-64-v3, RxSO3's ad gets a wrong entry so.
+  list(APPEND torsor_flags -fstack-reuse=none)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Otherwise GCC copies a struct of SIMD registers through memory, in pieces that stall its loads.
     list(APPEND torsor_flags --param=sra-max-scalarization-size-Ospeed=8192)

@@ -9,6 +9,9 @@
 
 namespace torsor::detail::batch {
 
+/// Cells so small have bounds that follow even a small part closely.
+constexpr Index boxes_per_cell = 256;
+
 /// Reads and routes on the host, whatever the job's device: the files set the pace here.
 template <class T>
 class SpatialParts::Sorting {
@@ -23,19 +26,26 @@ public:
     ranks_.together([&] { survey(partition, counts, bounds); });
 
     std::vector<Index> starts = ranks_.sums(counts);
+    bounds = united(bounds);
+    const std::vector<bool> is_wide = widest(starts, bounds);
     starts.push_back(0);
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), Index{0});
     std::vector<Index> next_unit = ranks_.sums_of_lower_ranks(counts);
     std::ranges::transform(next_unit, starts, next_unit.begin(), std::plus());
+    std::vector<Patch<T>> singles;
     send(own_.a_.source, false, [&](const Tensor& boxes, std::vector<Label>& labels) {
       const auto cells = partition.pieces_of(exec_, rows_of(boxes));
       for (const auto [cell, row] : cells.pairs.to_host(exec_)) {
         labels.push_back({row, next_unit[cell]++});
+        if (const Index part = is_wide[cell] ? own_.part_of(labels.back().unit) : -1; part >= 0) {
+          singles.push_back(
+              {bounds_of(boxes.slice(0, row, row + 1)).front(), static_cast<Place>(part)});
+        }
       }
       return true;
     });
 
-    const Regions<HostSpace, T> regions(exec_, patches(starts, united(bounds)));
+    const Regions<HostSpace, T> regions(exec_, patches(starts, bounds, is_wide, singles));
     send(own_.b_.source, true, [&](const Tensor& boxes, std::vector<Label>& labels) {
       const auto routes = regions.routes(exec_, rows_of(boxes), own_.birds_eye_,
                                          std::max(3 * block_, std::ssize(own_.parts_)));
@@ -58,6 +68,14 @@ private:
   static constexpr Index bytes_in_transit = 2048;
 
   static BoxRows<const T> rows_of(const Tensor& boxes) { return {"", "", lower<const T>(boxes)}; }
+
+  std::vector<Bounds<T>> bounds_of(const Tensor& boxes) const {
+    std::vector<Bounds<T>> limits(boxes.shape()[0]);
+    const Kokkos::View<Bounds<T>*, Kokkos::HostSpace> view(limits.data(), limits.size());
+    BoxProperties<HostSpace, T>::bounds(exec_, lower<const T>(boxes), lower<T, HostSpace>(view),
+                                        own_.birds_eye_);
+    return limits;
+  }
 
   /// This rank's, of so many.
   Chunk share_of(Index count) const {
@@ -83,10 +101,7 @@ private:
     for (Index first = share.first; first < share.last; first += block_) {
       const Index count = std::min(block_, share.last - first);
       const Tensor boxes = own_.workspace_.read(own_.a_.source, Chunk{first, first + count});
-      std::vector<Bounds<T>> limits(count);
-      const Kokkos::View<Bounds<T>*, Kokkos::HostSpace> view(limits.data(), count);
-      BoxProperties<HostSpace, T>::bounds(exec_, lower<const T>(boxes), lower<T, HostSpace>(view),
-                                          own_.birds_eye_);
+      const std::vector<Bounds<T>> limits = bounds_of(boxes);
       bool has_invalid = false;
       for (const auto [cell, row] :
            partition.pieces_of(exec_, rows_of(boxes)).pairs.to_host(exec_)) {
@@ -117,14 +132,41 @@ private:
     return bounds;
   }
 
-  /// Each part is covered by the cells that it has units of.
+  /// A cell that spans a gap, as to an outlier, would draw much of b to its part. So the widest
+  /// cells are covered box by box: about as many boxes as there are cells, and at least two cells'.
+  std::vector<bool> widest(const std::vector<Index>& counts,
+                           const std::vector<Bounds<double>>& bounds) const {
+    std::vector<Index> cells(own_.cells_);
+    std::iota(cells.begin(), cells.end(), 0);
+    std::ranges::sort(cells, {},
+                      [&](Index cell) { return sum(bounds[cell].low - bounds[cell].high); });
+    std::vector<bool> is_wide(own_.cells_);
+    for (Index room = own_.cells_ + 2 * boxes_per_cell; const Index cell : cells) {
+      is_wide[cell] = counts[cell] <= room;
+      room -= is_wide[cell] ? counts[cell] : 0;
+    }
+    return is_wide;
+  }
+
+  /// Collective. Each part is covered by the cells that it has units of, and by single boxes.
   std::vector<Patch<T>> patches(const std::vector<Index>& starts,
-                                const std::vector<Bounds<double>>& bounds) const {
+                                const std::vector<Bounds<double>>& bounds,
+                                const std::vector<bool>& is_wide,
+                                std::vector<Patch<T>> singles) const {
+    std::erase_if(singles, [](const Patch<T>& patch) { return std::isnan(patch.bounds.low[0]); });
+    singles = unpacked<Patch<T>>(ranks_.gather_everywhere(packed(singles)));
+    std::ranges::sort(singles, {}, &Patch<T>::destination);
     std::vector<Patch<T>> all;
+    auto single = singles.begin();
     for (Place part = 0; const Chunk& units : own_.parts_) {
       for (Index cell = SegmentTable{starts.data(), own_.cells_}.of_row(units.first);
            starts[cell] < units.last; ++cell) {
-        all.push_back({{bounds[cell].low.cast<T>(), bounds[cell].high.cast<T>()}, part});
+        if (!is_wide[cell]) {
+          all.push_back({{bounds[cell].low.cast<T>(), bounds[cell].high.cast<T>()}, part});
+        }
+      }
+      for (; single != singles.end() && single->destination == part; ++single) {
+        all.push_back(*single);
       }
       ++part;
     }
@@ -209,11 +251,10 @@ private:
   HostSpace exec_;
 };
 
-/// A cell of 256 boxes has bounds that follow even a small part closely. With more than 2^16 cells,
-/// every rank's copy of them would outweigh its boxes.
+/// With more than 2^16 cells, every rank's copy of them would outweigh its boxes.
 SpatialParts::SpatialParts(Workspace& workspace, Input a, Input b, BirdsEye birds_eye)
     : workspace_(workspace), a_(a), b_(b), birds_eye_(birds_eye),
-      cells_(std::clamp<Index>(a.source.rows() / 256, 1, 1 << 16)) {
+      cells_(std::clamp<Index>(a.source.rows() / boxes_per_cell, 1, 1 << 16)) {
   constexpr Index bytes_per_cell = 400;
   workspace.budget().claim(cells_, bytes_per_cell, "a coarse map of " + a.source.name);
   shelf_bytes_ = workspace.budget().free() / 2;

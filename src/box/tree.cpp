@@ -57,7 +57,7 @@ struct FillLevel {
     const auto child =
         node < tree.level_starts[level + 1] ? Child<T>::of_node(tree, node) : Child<T>();
     if (whole != nullptr) {
-      whole[place] = child.bounds;
+      *whole = child.bounds;
     } else {
       child.store(tree, level + 1, place);
     }
@@ -211,16 +211,52 @@ void BoundsTree<ExecutionSpace, T>::fill_upper_levels(const ExecutionSpace& exec
 }
 
 template <class ExecutionSpace, class T>
+auto BoundsTree<ExecutionSpace, T>::fetch(const ExecutionSpace& exec, int level, Index node) const
+    -> typename Nodes::Node {
+  using Node = typename Nodes::Node;
+  Node copy;
+  Kokkos::deep_copy(exec, Kokkos::View<Node*, Kokkos::HostSpace>(&copy, 1),
+                    Kokkos::View<Node*, typename ExecutionSpace::memory_space>(
+                        nodes_.nodes + nodes_.level_starts[level] + node, 1));
+  exec.fence("torsor::box::cover");
+  return copy;
+}
+
+/// Opens the widest node again and again. One that spans a gap, as to an outlier, is so opened down
+/// to the gap.
+template <class ExecutionSpace, class T>
 std::vector<Bounds<T>> BoundsTree<ExecutionSpace, T>::cover(const ExecutionSpace& exec,
                                                             Index most) const {
-  int level = 0;
-  while (width(level) > most) {
-    ++level;
+  struct Subtree {
+    Bounds<T> bounds;
+    int level; ///< -1 for a leaf
+    Index node;
+  };
+  int top = 0;
+  while (width(top) > 1) {
+    ++top;
   }
-  const Temporary<Bounds<T>, ExecutionSpace> bounds(exec, width(level));
-  for_each_index("torsor::box::nodes", exec, bounds.size(),
-                 FillLevel<Nodes, T>{nodes_, level, bounds.data()});
-  return bounds.to_host(exec);
+  std::vector<Subtree> open{{whole_.to_host(exec).front(), top, 0}};
+  while (std::ssize(open) + Nodes::fan - 1 <= most) {
+    auto widest = std::ranges::max_element(open, {}, [](const Subtree& own) {
+      return own.level < 0 ? -1 : sum(own.bounds.high - own.bounds.low);
+    });
+    if (widest == open.end() || widest->level < 0) {
+      break;
+    }
+    const Subtree parent = *widest;
+    const auto node = fetch(exec, parent.level, parent.node);
+    widest = open.erase(widest);
+    for (int slot = Nodes::fan - 1; slot >= 0; --slot) {
+      if (node.size_class[slot] >= 0) {
+        widest = open.insert(
+            widest, {node.bounds(slot), parent.level - 1, parent.node * Nodes::fan + slot});
+      }
+    }
+  }
+  std::vector<Bounds<T>> bounds(open.size());
+  std::ranges::transform(open, bounds.begin(), &Subtree::bounds);
+  return bounds;
 }
 
 template <class ExecutionSpace, class T>

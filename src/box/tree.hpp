@@ -65,6 +65,8 @@ private:
     return nodes_.level_starts[level + 1] - nodes_.level_starts[level];
   }
 
+  typename Nodes::Node fetch(const ExecutionSpace& exec, int level, Index node) const;
+
   Nodes nodes_;
   Temporary<typename Nodes::Node, ExecutionSpace> storage_;
   Temporary<Bounds<T>, ExecutionSpace> whole_;

@@ -80,7 +80,12 @@ TYPED_TEST(DistributedSearch, MovesOnlyBordersUnlessTheRanksAreIntermixed) {
   TORSOR_SETTING;
   constexpr int each = 3000;
   const Offsets starts{0, each, Index{2} * each, Index{3} * each};
-  const Table a = in_slabs(3 * each, 1);
+  Table a = in_slabs(3 * each, 1);
+  // Bounds around these two would hold all the other ranks' boxes.
+  for (int k = 0; k < 3; ++k) {
+    a(0, k) = 1e6;
+    a(1, k) = -1e6;
+  }
   const Table b = in_slabs(3 * each, 2);
   for (const distributed::Traffic& traffic : expect_one_result<Space, T>(a, starts, b, starts)) {
     EXPECT_FALSE(traffic.repartitioned);
