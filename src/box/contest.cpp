@@ -42,7 +42,8 @@ struct SettleInOrder {
   }
 
   /// Runs on the host alone, but nvcc lets only a kernel's lambdas be passed to a search.
-  KOKKOS_FUNCTION void list_rivals(Index segment, Index box, std::vector<RowPair>& pairs) const {
+  KOKKOS_FUNCTION void list_rivals(Index segment, Index box,
+                                   [[maybe_unused]] std::vector<RowPair>& pairs) const {
     const auto add = [&]([[maybe_unused]] Index other) {
       KOKKOS_IF_ON_HOST((pairs.push_back({static_cast<Place>(box), static_cast<Place>(other)});))
       return true;
