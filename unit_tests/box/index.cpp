@@ -6,6 +6,7 @@
 #include <torsor/box/index.hpp>
 
 #include <map>
+#include <set>
 
 namespace torsor::test {
 namespace {
@@ -153,15 +154,15 @@ TYPED_TEST(BoxIndexing, ANeighbourListHasEveryNearPairAndNoFarOne) {
   const BoxIndex index(Space(), upload<Space, T>(boxes));
   constexpr double margin = 0.4;
   const Keys keys = keys_of(index.query(Space(), box::within(margin)));
-  EXPECT_TRUE(std::ranges::is_sorted(keys));
+  const std::set<Key> listed(keys.begin(), keys.end());
+  EXPECT_EQ(keys, Keys(listed.begin(), listed.end()));
   int near = 0;
   for (int j = 0; j < boxes.rows(); ++j) {
     for (int i = 0; i < j; ++i) {
       const double distance = distance_between(boxes.row(i), boxes.row(j));
       near += distance <= margin ? 1 : 0;
-      EXPECT_TRUE(std::ranges::binary_search(keys, Key{i, j})
-                      ? distance <= std::numbers::sqrt3 * margin
-                      : distance > margin)
+      EXPECT_TRUE(listed.contains(Key{i, j}) ? distance <= std::numbers::sqrt3 * margin
+                                             : distance > margin)
           << i << ' ' << j << ' ' << distance;
     }
   }
