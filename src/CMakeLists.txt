@@ -18,6 +18,10 @@ function(torsor_set_up_library target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
     UNITY_BUILD ${torsor_joins_sources} UNITY_BUILD_MODE GROUP
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
+  if(torsor_joins_sources)
+    # GCC takes a joined source for a header, and warns of a lambda that captures a private type.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
   if(ARGN STREQUAL "WITHOUT_KOKKOS")
     target_include_directories(${target}
       PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")

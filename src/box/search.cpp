@@ -165,11 +165,10 @@ auto PairSearch<ExecutionSpace, T>::of_points(const ExecutionSpace& exec,
                                               const Boxes& boxes) const -> Result {
   require_searchable(points.count());
   const auto order = point_order(exec, boxes.indexed().tree, boxes.size(), points, segments);
+  const SearchFromPoint<ExecutionSpace, T> search{boxes.indexed(), points, segments, order.data()};
   return run(
       exec, points.count(), points.count(),
       [&](const Pass& pass) {
-        const SearchFromPoint<ExecutionSpace, T> search{boxes.indexed(), points, segments,
-                                                        order.data()};
         return find_pairs(exec, points.count(), search, pass, search.boxes.tree.wraps != nullptr);
       },
       [&](const Found& /*found*/) { return ListedOverlaps<ExecutionSpace, T>(exec, 0); });
