@@ -35,13 +35,11 @@ function(expect example case pattern)
 endfunction()
 
 expect(in_kernel generated " 0.0 degrees: IoU 0.500000.*90.0 degrees: IoU 0.200000")
-expect(rigid_bodies generated "step 0: 0 pairs.*step 10: [1-9][0-9][0-9]+ pairs.*wrote")
 expect(fit_box generated "step 0: mean IoU 0.000000.*step 1500: mean IoU 0.999")
 expect(trajectory_error generated "pairs 200,.*Sim3. 0.000000, scale 2.000000, RPE 0.050057")
 expect(pose_graph generated "optimum 0.000000\nwrote")
 
 expect(in_kernel aria " 0.0 degrees: IoU 0.291931" boxes/aria/boxes.csv)
-expect(rigid_bodies aria "step 0: 664 pairs" boxes/aria/boxes.csv)
 expect(fit_box aria "step 1500: mean IoU 0.9" boxes/aria/boxes.csv)
 expect(trajectory_error kitti
   "pairs 4541, APE .SE3. 1.303450, APE .Sim3. 0.937709, scale 1.004698, RPE 0.028120"
@@ -55,3 +53,8 @@ expect(trajectory_error monocular
 expect(pose_graph grid "start 120559.798.*optimum 1025.398" pose_graphs/smallGrid3D.g2o)
 expect(pose_graph garage "start 16723.840.*optimum 1.26252" pose_graphs/parking-garage.g2o)
 expect(pose_graph sphere "start 2577260.05.*optimum 1687.005" pose_graphs/sphere2500.g2o)
+
+# Torsor's own tests know how to start ranks on a test machine.
+add_test(NAME Example.rigid_bodies COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:rigid_bodies>"
+  "-DCHECKPOINTS=${TORSOR_HAS_HDF5}" "-DLAUNCHER=${torsor_three_ranks}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/rigid_bodies_test.cmake")

@@ -14,13 +14,17 @@ struct Workload {
   double spread;    ///< centres lie in [-spread, spread]^3
   double taper = 1; ///< the top face's size over the bottom's
   bool paired = false;
+  bool upright = false;
+  double grid = 0; ///< that the corners are rounded to
 };
 
 constexpr Workload workloads[] = {{"dense", 4096, 0.25},
                                   {"scene", 4096, 5},
                                   {"small", 16, 0.25},
                                   {"paired", 1 << 20, 0.25, 1, true},
-                                  {"frustums", 512, 0.25, 0.5}};
+                                  {"upright", 4096, 0.25, 1, false, true},
+                                  {"frustums", 512, 0.25, 0.5},
+                                  {"rounded", 512, 0.25, 1, false, false, 1e-3}};
 
 template <class Space, class T>
 struct BoxOverlap {
@@ -39,16 +43,21 @@ struct BoxOverlap {
     const View<T* [8][3]> corners("corners", workload.count);
     const auto host = Kokkos::create_mirror_view(corners);
     for (int row = 0; row < workload.count; ++row) {
-      CornerBox<double> box = box::to_corners(
-          PoseBox<double>{workload.spread * in_cube(),
-                          Vec3<double>::filled(1) + in_cube() / 2,
-                          {{normal(random), normal(random), normal(random)}, normal(random)}});
+      PoseBox<double> pose{workload.spread * in_cube(),
+                           Vec3<double>::filled(1) + in_cube() / 2,
+                           {{normal(random), normal(random), normal(random)}, normal(random)}};
+      if (workload.upright) {
+        pose.rotation.xyz[0] = pose.rotation.xyz[1] = 0;
+      }
+      CornerBox<double> box = box::to_corners(pose);
       const Vec3<double> top = (box.corners[4] + box.corners[6]) / 2;
       for (int k = 4; k < 8; ++k) {
         box.corners[k] += (1 - workload.taper) * (top - box.corners[k]);
       }
       for (int k = 0; k < 24; ++k) {
-        host(row, k / 3, k % 3) = static_cast<T>(box.corners[k / 3][k % 3]);
+        const double value = box.corners[k / 3][k % 3];
+        host(row, k / 3, k % 3) = static_cast<T>(
+            workload.grid > 0 ? std::round(value / workload.grid) * workload.grid : value);
       }
     }
     Kokkos::deep_copy(corners, host);

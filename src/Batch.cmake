@@ -33,13 +33,16 @@ add_library(torsor_stores OBJECT
   batch/result_file.cpp
   batch/row_check.cpp
   batch/run.cpp
-  batch/workspace.cpp)
+  batch/workspace.cpp
+  batch/write.cpp)
 add_library(torsor_jobs OBJECT
+  batch/contact.cpp
   batch/eval.cpp
   batch/inside.cpp
   batch/iou.cpp
   batch/lie.cpp
   batch/nms.cpp
+  batch/part_search.cpp
   batch/scenes.cpp
   batch/sparse.cpp
   batch/spatial_parts.cpp)
@@ -69,7 +72,8 @@ add_library(torsor_batch
   $<TARGET_OBJECTS:torsor_files> $<TARGET_OBJECTS:torsor_stores> $<TARGET_OBJECTS:torsor_jobs>)
 add_library(Torsor::batch ALIAS torsor_batch)
 target_sources(torsor_batch PUBLIC FILE_SET HEADERS BASE_DIRS ../include
-  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/read.hpp)
+  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/read.hpp
+    ../include/torsor/batch/write.hpp)
 set_target_properties(torsor_batch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
   VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
 target_link_libraries(torsor_batch PUBLIC torsor PRIVATE Threads::Threads)

@@ -60,6 +60,7 @@ torsor_add_batch(torsor_geometry_objects search
   box/search.cpp
   box/sparse.cpp
   box/tree.cpp)
+torsor_add_batch(torsor_geometry_objects contact box/bodies.cpp box/contact.cpp)
 torsor_set_up_library(torsor_geometry_objects)
 target_compile_definitions(torsor_geometry_objects PRIVATE
   "TORSOR_COMPILER=\"${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}\""
@@ -91,6 +92,7 @@ torsor_add_batch(torsor_tensor_objects engines
   tensor/index_kernels.cpp
   dispatch/box.cpp
   dispatch/box_index.cpp
+  dispatch/contact.cpp
   dispatch/lie.cpp)
 torsor_set_up_library(torsor_tensor_objects)
 

@@ -7,10 +7,12 @@ set(mpi_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_m
 set(launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 
 if(TORSOR_HAS_MPI)
-  torsor_add_tests(torsor_mpi_tests SOURCES batch/communicators.cpp distributed/search.cpp
+  torsor_add_tests(torsor_mpi_tests SOURCES batch/communicators.cpp batch/write.cpp
+    distributed/search.cpp
     LIBRARIES Torsor::batch Torsor::distributed)
   add_test(NAME Communicators COMMAND ${launcher} 3 $<TARGET_FILE:torsor_mpi_tests> --gtest_brief=1)
   set_tests_properties(Communicators PROPERTIES TIMEOUT 120)
+  set(torsor_three_ranks env OMP_NUM_THREADS=1 ${launcher} 3 PARENT_SCOPE)
 endif()
 
 if(NOT TORSOR_BUILD_PROGRAM)
@@ -28,6 +30,7 @@ torsor_add_tests(torsor_program_tests
     io/fuzz.cpp
     io/npy.cpp
     io/text.cpp
+    cli/contact.cpp
     cli/detections.cpp
     cli/inside.cpp
     cli/iou.cpp

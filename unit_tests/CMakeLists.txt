@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 
 # Helpers that need no Kokkos, and so no CUDA compiler.
-add_library(torsor_test_support STATIC support/box_oracle.cpp support/files.cpp
-  support/lie_oracle.cpp)
+add_library(torsor_test_support STATIC support/box_oracle.cpp support/contact_oracle.cpp
+  support/files.cpp support/lie_oracle.cpp)
 torsor_set_compile_options(torsor_test_support)
 target_include_directories(torsor_test_support PUBLIC . ../include)
 target_link_libraries(torsor_test_support PUBLIC GTest::gmock)
@@ -41,9 +41,11 @@ set(sources
   box/accuracy.cpp
   box/batch.cpp
   box/birds_eye.cpp
+  box/contact.cpp
   box/forms.cpp
   box/gradients.cpp
   box/index.cpp
+  box/intersection.cpp
   box/search.cpp
   lie/accuracy.cpp
   lie/batch.cpp
@@ -87,6 +89,13 @@ target_link_libraries(torsor_readme PRIVATE Torsor::torsor)
 torsor_compile_with_kokkos(torsor_readme)
 add_test(NAME Readme COMMAND torsor_readme)
 set_tests_properties(Readme PROPERTIES PASS_REGULAR_EXPRESSION "\\[1\\.?0* +0\\.3333")
+
+configure_file(package/wrong_view.cpp.in wrong_view.cpp COPYONLY)
+add_library(torsor_wrong_view OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/wrong_view.cpp")
+target_link_libraries(torsor_wrong_view PRIVATE Torsor::headers)
+torsor_compile_with_kokkos(torsor_wrong_view)
+add_test(NAME WrongView COMMAND ${CMAKE_COMMAND} "-DBUILD=${CMAKE_BINARY_DIR}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/package/wrong_view.cmake")
 
 add_test(NAME SpackOptions COMMAND ${CMAKE_COMMAND} "-DCACHE_FILE=${CMAKE_BINARY_DIR}/CMakeCache.txt"
   "-DRECIPE=${PROJECT_SOURCE_DIR}/spack/spack_repo/torsor/packages/torsor/package.py"

@@ -1,6 +1,7 @@
 // Gives each C++ block of the documentation the variables that it takes for granted, and runs it.
 
 #include <torsor/batch/jobs.hpp>
+#include <torsor/batch/write.hpp>
 #include <torsor/torsor.hpp>
 
 #if TORSOR_HAS_MPI
@@ -43,6 +44,17 @@ void use_an_index() {
 
 TEST(Docs, BoxIndex) {
   use_an_index();
+}
+
+TEST(Docs, Contact) {
+  const PoseBox<double> cube{{}, {1, 1, 1}, {{}, 1}};
+  const double k = 100;
+#include "contact_1.inc"
+  EXPECT_NEAR(distance, -0.1, 1e-15);
+  EXPECT_EQ(state, ContactState::overlapping);
+  EXPECT_LT(norm(on_floor - on_block - distance * normal), 1e-15);
+  EXPECT_NEAR(force[2], 10, 1e-13);
+  EXPECT_LT(norm(torque), 1e-13);
 }
 
 TEST(Docs, LieGroups) {
@@ -89,6 +101,11 @@ TEST(Docs, Tensor) {
 #if TORSOR_HAS_MPI
 [[maybe_unused]] void jobs() {
 #include "jobs_1.inc"
+}
+
+[[maybe_unused]] void checkpoint(const Kokkos::View<PoseBox<double>*>& boxes,
+                                 const Kokkos::View<Vec3<double>*>& velocities) {
+#include "jobs_2.inc"
 }
 
 [[maybe_unused]] std::size_t over_ranks(const Kokkos::DefaultExecutionSpace& exec,

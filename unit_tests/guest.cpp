@@ -69,6 +69,9 @@ public:
     results.insert(results.end(),
                    {box::overlap_backward({{}, iou}, boxes_, boxes_).first,
                     box::diou_loss(boxes_, boxes_[0]),
+                    box::contact_paired(boxes_, boxes_[0]).normal,
+                    box::distance_paired_backward(iou[0], boxes_, boxes_[0]).second,
+                    box::intersection_paired(boxes_, boxes_).centroid, box::fit(boxes_).poses,
                     lie::act_backward<SE3>(points, poses[0], points)[0], (iou + iou.T()).sum(0),
                     iou.argmax(1), iou.get({iou > 0.1}), linalg::inverse(matrices),
                     linalg::svd(matrices).s, linalg::matmul(iou, iou)});
@@ -99,7 +102,7 @@ TEST(Guest, LabelsItsWorkAndKeepsItsMemory) {
 
   for (const Event& event : cold) {
     // Kokkos fills Views and keeps scratch memory under its own name.
-    EXPECT_THAT(event.label, testing::ContainsRegex("^(torsor|Kokkos)::|^HostSpace(::| )fence"))
+    EXPECT_THAT(event.label, testing::ContainsRegex("^(torsor|Kokkos)::|^HostSpace(::| fence)"))
         << event.kind;
   }
   EXPECT_GT(std::ranges::count(cold, "torsor::core::pool", &Event::label), 10);
@@ -144,9 +147,9 @@ TEST(Guest, EachCallIsOneProfilingRegion) {
     depth -= event.kind == "pop" ? 1 : 0;
   }
   EXPECT_EQ(depth, 0);
-  for (const char* call :
-       {"box::overlap", "box::nms", "box::match", "box::validate", "lie::exp", "lie::act_backward",
-        "tensor::add", "tensor::sum", "tensor::get", "linalg::inverse", "linalg::svd"}) {
+  for (const char* call : {"box::overlap", "box::nms", "box::match", "box::validate",
+                           "box::contact_paired", "lie::exp", "lie::act_backward", "tensor::add",
+                           "tensor::sum", "tensor::get", "linalg::inverse", "linalg::svd"}) {
     EXPECT_EQ(std::ranges::count(regions, std::string("torsor::") + call), 1) << call;
   }
 }

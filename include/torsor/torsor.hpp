@@ -2,15 +2,20 @@
 
 #include <torsor/box/backward.hpp>
 #include <torsor/box/batch_backward.hpp>
+#include <torsor/box/batch_contact.hpp>
 #include <torsor/box/box.hpp>
+#include <torsor/box/contact.hpp>
 #include <torsor/box/convert.hpp>
 #include <torsor/box/evaluate.hpp>
+#include <torsor/box/fit.hpp>
 #include <torsor/box/index.hpp>
 #include <torsor/box/sparse.hpp>
+#include <torsor/box/transform.hpp>
 #include <torsor/core/error.hpp>
 #include <torsor/core/memory.hpp>
 #include <torsor/core/version.hpp>
 #include <torsor/dispatch/box_index.hpp>
+#include <torsor/dispatch/contact.hpp>
 #include <torsor/dispatch/lie.hpp>
 #include <torsor/dispatch/tensor.hpp>
 #include <torsor/lie/backward.hpp>

@@ -80,7 +80,10 @@ void merge_entries(const Ranks& ranks, const Job& job, const Journal& journal,
   // Reads of more lines than this gain nothing, and reads of fewer are all overhead.
   constexpr Index fewest_lines = 16;
   constexpr Index most_lines = 1024;
-  constexpr Index bytes_per_line = 32;
+  Index bytes_per_line = 0;
+  for (const io::Dataset& dataset : job.layout.datasets) {
+    bytes_per_line += dataset.row_bytes();
+  }
   const Index window = std::clamp(memory / bytes_per_line / std::max<Index>(std::ssize(entries), 1),
                                   fewest_lines, most_lines);
   const Chunk keys{job.units * ranks.rank() / ranks.size(),

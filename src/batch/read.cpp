@@ -43,6 +43,9 @@ Tensor read_table(const std::string& input, const std::vector<std::string>& layo
       format.columns.push_back({name});
     }
     format.shape = {std::ssize(format.columns)};
+    if (format.columns.size() == 1) { // a single column may also be stored as a plain list
+      formats.push_back({{}, format.columns});
+    }
   }
   if (formats.empty() || std::ranges::count(formats, detail::Shape{0}, &io::RowFormat::shape) > 0) {
     detail::fail("read_table needs layouts that each name a column");

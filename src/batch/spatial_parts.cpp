@@ -170,6 +170,9 @@ private:
       }
       ++part;
     }
+    for (Patch<T>& patch : all) {
+      patch.bounds = grown(patch.bounds, static_cast<T>(own_.margin_));
+    }
     return all;
   }
 
@@ -252,8 +255,9 @@ private:
 };
 
 /// With more than 2^16 cells, every rank's copy of them would outweigh its boxes.
-SpatialParts::SpatialParts(Workspace& workspace, Input a, Input b, BirdsEye birds_eye)
-    : workspace_(workspace), a_(a), b_(b), birds_eye_(birds_eye),
+SpatialParts::SpatialParts(Workspace& workspace, Input a, Input b, BirdsEye birds_eye,
+                           double margin)
+    : workspace_(workspace), a_(a), b_(b), birds_eye_(birds_eye), margin_(margin),
       cells_(std::clamp<Index>(a.source.rows() / boxes_per_cell, 1, 1 << 16)) {
   constexpr Index bytes_per_cell = 400;
   workspace.budget().claim(cells_, bytes_per_cell, "a coarse map of " + a.source.name);

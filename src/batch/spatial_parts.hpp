@@ -22,8 +22,8 @@ public:
     const RowCheck& check;
   };
 
-  /// Claims its memory from the workspace.
-  SpatialParts(Workspace& workspace, Input a, Input b, BirdsEye birds_eye);
+  /// Claims its memory from the workspace. Near means that bounds are within the margin.
+  SpatialParts(Workspace& workspace, Input a, Input b, BirdsEye birds_eye, double margin);
 
   /// Collective. Each rank reads a share of both inputs, and part i goes to rank i modulo their
   /// number.
@@ -58,6 +58,7 @@ private:
   const Workspace& workspace_;
   Input a_, b_;
   BirdsEye birds_eye_;
+  double margin_;
   Index cells_, shelf_bytes_;
   int rank_count_ = 1;
   std::vector<Chunk> parts_;

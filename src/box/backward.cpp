@@ -1,6 +1,5 @@
-#include "backend/sort.hpp"
 #include "box/listed_boxes.hpp"
-#include "box/pair_order.hpp"
+#include "box/partners.hpp"
 
 #include <torsor/box/backward.hpp>
 #include <torsor/box/batch_backward.hpp>
@@ -10,15 +9,14 @@ namespace {
 
 template <class S>
 struct ClipInLanes {
-  TORSOR_FUNCTION static void clip(const Vec3<double>& centre, const Mat3<double>& half_edges,
-                                   const Vec3<double>& rounding, PlaneMoments<double>* parts) {
+  TORSOR_FUNCTION static void clip(const InCube& solid, PlaneMoments<double>* parts) {
     constexpr int lanes = lane_count<S>;
     TORSOR_KEEP_ROLLED
     for (int first = 0; first < 6; first += lanes) {
       Face<double> each[lanes];
       TORSOR_UNROLL
       for (int lane = 0; lane < lanes; ++lane) {
-        each[lane] = face_of(centre, half_edges, (first + lane) % 6);
+        each[lane] = face_of(solid.centre, solid.half_edges, (first + lane) % 6);
       }
       Face<S> faces;
       TORSOR_UNROLL
@@ -28,7 +26,7 @@ struct ClipInLanes {
         faces.u[i] = make_lanes<S>([&](int lane) TORSOR_INLINE { return each[lane].u[i]; });
         faces.v[i] = make_lanes<S>([&](int lane) TORSOR_INLINE { return each[lane].v[i]; });
       }
-      const auto [area, moment] = part_in_cube(faces, rounding.cast<S>());
+      const auto [area, moment] = part_in_cube(faces, solid.rounding.cast<S>());
       for (int lane = 0; lane < lanes && first + lane < 6; ++lane) {
         parts[first + lane] = {get_lane(area, lane),
                                {get_lane(moment[0], lane), get_lane(moment[1], lane)}};
@@ -45,23 +43,24 @@ struct Forward {
 
   TORSOR_FUNCTION bool has_gradient(Index box) const {
     const BoxClass kind = boxes.kinds[box];
-    return is_valid(kind.status) && (!kind.needs_hull || is_near_its_fit(boxes.corners(box)));
+    return kind.needs_hull ? detail::has_gradient(kind, boxes.corners(box)) : is_valid(kind.status);
   }
 
   /// `row` and `column` are the pair's place in a result.
-  TORSOR_FUNCTION double differentiable_iou(Index row, Index column, BoxPair pair) const {
-    return has_gradient(pair.first) && has_gradient(pair.second) ? iou(row, column)
-                                                                 : not_a_number<T>;
-  }
-
   TORSOR_FUNCTION Gradients<SolidGradient> gradients(const OverlapWeights<T>& grad, Index row,
                                                      Index column, BoxPair pair) const {
     const auto weight = [&](const Rows<const T>& rows) TORSOR_INLINE {
       return rows.given() ? static_cast<double>(rows(row, column)) : 0;
     };
-    return pair_gradients<ClipInLanes<ScalarOn<ExecutionSpace, double>>>(
-        {weight(grad.volume), weight(grad.iou)}, weight(grad.loss),
-        differentiable_iou(row, column, pair), boxes.solid(pair.first), boxes.solid(pair.second));
+    const PairWeights weights{weight(grad.volume), weight(grad.iou), weight(grad.loss)};
+    const auto [a, b] = pair;
+    if (!has_gradient(a) || !has_gradient(b)) {
+      return unusual_gradients(weights, iou(row, column), boxes.solid(a), boxes.corners(a),
+                               boxes.solid(b), boxes.corners(b));
+    }
+    return pair_gradients(
+        weights, boxes.solid(a), boxes.solid(b),
+        ClipFaces<ClipInLanes<ScalarOn<ExecutionSpace, double>>>{iou(row, column)});
   }
 };
 
@@ -125,130 +124,36 @@ struct PairedGradients {
   }
 };
 
-/// The pairs of each box of one set, in blocks. The blocks are fixed, so the bits of a sum do not
-/// depend on the threads.
-struct Partners {
-  static constexpr int block = 32;
-
-  /// A pair's place in a result, and its boxes.
-  struct Pair {
-    Index row, column;
-    BoxPair boxes;
-  };
-
-  bool of_a;
-  Index boxes;
-  NumberedPairs numbered;
-  Index dense_count = 0;            ///< of each box's pairs, if there is no list
-  const Index* offsets = nullptr;   ///< of each box's positions
-  const Place* positions = nullptr; ///< in the list, box by box
-
-  TORSOR_FUNCTION Index count(Index box) const {
-    return offsets != nullptr ? offsets[box + 1] - offsets[box] : dense_count;
-  }
-
-  TORSOR_FUNCTION Pair pair(Index box, Index i) const {
-    if (offsets != nullptr) {
-      const Index position = positions[offsets[box] + i];
-      return {position, 0, numbered[position]};
-    }
-    const Index row = of_a ? box : i;
-    const Index column = of_a ? i : box;
-    return {row, column, {row, numbered.first_of_b + column}};
-  }
-
-  /// The task that takes a box's block k. In a list, each box may have one task to spare.
-  TORSOR_FUNCTION Index task(Index box, Index k) const {
-    return offsets != nullptr ? box + offsets[box] / block + k : k * boxes + box;
-  }
-
-  TORSOR_FUNCTION Index box_of(Index number) const {
-    return offsets != nullptr
-               ? first_not(0, boxes, [&](Index box) { return task(box + 1, 0) <= number; })
-               : number % boxes;
-  }
-
-  TORSOR_FUNCTION Index block_of(Index number, Index box) const {
-    return offsets != nullptr ? number - task(box, 0) : number / boxes;
-  }
-};
-
-/// A task sums one box's gradient over a block of its pairs.
 template <class ExecutionSpace, class T>
-struct BlockGradients {
+struct OverlapTerms {
+  using Sum = SolidGradient;
+
   Forward<ExecutionSpace, T> forward;
   OverlapWeights<T> grad;
-  Partners partners;
-  SolidGradient* sums;
 
-  KOKKOS_FUNCTION void operator()(Index task) const {
-    const Index own = partners.box_of(task);
-    const Index first = partners.block_of(task, own) * Partners::block;
-    const Index count = Kokkos::min<Index>(+Partners::block, partners.count(own) - first);
+  TORSOR_FUNCTION bool is_live(const Partners::Pair& pair) const {
+    const auto has_weight = [&](const Rows<const T>& rows) {
+      return rows.given() && rows(pair.row, pair.column) != 0;
+    };
+    return forward.iou(pair.row, pair.column) > 0 &&
+           (has_weight(grad.volume) || has_weight(grad.iou));
+  }
 
-    // Choosing first lets the threads of a warp work on their live pairs together.
-    unsigned live = 0;
-    for (int i = 0; i < count; ++i) {
-      const Partners::Pair pair = partners.pair(own, first + i);
-      const auto has_weight = [&](const Rows<const T>& rows) {
-        return rows.given() && rows(pair.row, pair.column) != 0;
-      };
-      if (forward.iou(pair.row, pair.column) > 0 &&
-          (has_weight(grad.volume) || has_weight(grad.iou))) {
-        live |= 1U << i;
-      }
-    }
-    SolidGradient sum{};
-    for (; live != 0; live &= live - 1) {
-      const auto [row, column, boxes] =
-          partners.pair(own, first + Kokkos::Experimental::countr_zero_builtin(live));
-      const auto gradients = forward.gradients(grad, row, column, boxes);
-      sum += partners.of_a ? gradients.first : gradients.second;
-    }
-    sums[task] = sum;
+  TORSOR_FUNCTION Sum operator()(const Partners::Pair& pair, bool of_a) const {
+    const auto gradients = forward.gradients(grad, pair.row, pair.column, pair.boxes);
+    return of_a ? gradients.first : gradients.second;
   }
 };
 
 template <class ExecutionSpace, class T>
-struct SumBlocks {
+struct StoreSum {
   Forward<ExecutionSpace, T> forward;
-  Partners partners;
-  const SolidGradient* sums;
   GradientRows<T> rows;
+  Index first_box;
 
-  KOKKOS_FUNCTION void operator()(Index row) const {
-    const Index box = partners.of_a ? row : partners.numbered.first_of_b + row;
-    SolidGradient total{};
-    total.volume = forward.has_gradient(box) ? 0 : not_a_number<double>;
-    for (Index k = 0; k * Partners::block < partners.count(row); ++k) {
-      total += sums[partners.task(row, k)];
-    }
-    rows.store(row, total);
-  }
-};
-
-template <class ExecutionSpace, class T>
-void sum_over_partners(const ExecutionSpace& exec, const Forward<ExecutionSpace, T>& forward,
-                       const OverlapWeights<T>& grad, const Partners& partners,
-                       const GradientRows<T>& rows) {
-  const Index tasks = partners.offsets != nullptr
-                          ? partners.boxes + forward.iou.count() / Partners::block
-                          : partners.boxes * divide_up(partners.dense_count, Partners::block);
-  const Temporary<SolidGradient, ExecutionSpace> sums(exec, tasks);
-  for_each_uneven_index("torsor::box::block_gradients", exec, tasks,
-                        BlockGradients<ExecutionSpace, T>{forward, grad, partners, sums.data()});
-  for_each_index("torsor::box::sum_gradients", exec, partners.boxes,
-                 SumBlocks<ExecutionSpace, T>{forward, partners, sums.data(), rows});
-}
-
-/// Pairs each position in a list with its box of one set.
-struct ListPositions {
-  const RowPair* pairs;
-  bool of_a;
-  RowPair* positions;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    positions[i] = {of_a ? pairs[i].first : pairs[i].second, static_cast<Place>(i)};
+  TORSOR_FUNCTION void operator()(Index row, SolidGradient sum) const {
+    sum.volume += forward.has_gradient(first_box + row) ? 0 : not_a_number<double>;
+    rows.store(row, sum);
   }
 };
 
@@ -258,10 +163,14 @@ struct Loss {
   Rows<T> loss;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
+    const auto& boxes = forward.boxes;
     const Index partner = loss.count() + row;
-    loss(row) = static_cast<T>(distance_iou_loss(forward.differentiable_iou(row, 0, {row, partner}),
-                                                 forward.boxes.solids.fit(row),
-                                                 forward.boxes.solids.fit(partner)));
+    const DistancePenalty penalty =
+        boxes.kinds[row].needs_hull || boxes.kinds[partner].needs_hull
+            ? distance_penalty(boxes.solid(row), boxes.corners(row), boxes.solid(partner),
+                               boxes.corners(partner))
+            : DistancePenalty(boxes.solids.fit(row), boxes.solids.fit(partner));
+    loss(row) = static_cast<T>(1 - double{forward.iou(row)} + penalty.value());
   }
 };
 
@@ -298,10 +207,12 @@ void BoxBackward<ExecutionSpace, T>::overlap(const ExecutionSpace& exec, const c
                    PairedGradients<ExecutionSpace, T>{forward.result(), grad, of_a, of_b});
   } else {
     const NumberedPairs numbered{nullptr, shape[0]};
-    sum_over_partners(exec, forward.result(), grad, {true, of_a.output.count(), numbered, shape[1]},
-                      of_a);
-    sum_over_partners(exec, forward.result(), grad,
-                      {false, of_b.output.count(), numbered, shape[0]}, of_b);
+    const OverlapTerms<ExecutionSpace, T> terms{forward.result(), grad};
+    using Store = StoreSum<ExecutionSpace, T>;
+    sum_over_partners(exec, {true, of_a.output.count(), numbered, shape[1]}, terms,
+                      Store{forward.result(), of_a, 0});
+    sum_over_partners(exec, {false, of_b.output.count(), numbered, shape[0]}, terms,
+                      Store{forward.result(), of_b, shape[0]});
   }
 }
 
@@ -324,19 +235,10 @@ void BoxBackward<ExecutionSpace, T>::listed(const ExecutionSpace& exec,
   const Forward<ExecutionSpace, T> forward{prepared.boxes(), overlaps.iou.rows()};
   for (const bool of_a : {true, false}) {
     const GradientRows<T>& rows = sets[of_a ? 0 : 1];
-    if (rows.output.count() == 0) {
-      continue;
-    }
-    FoundPairs<ExecutionSpace> by_box(exec, pairs.count, false);
-    by_box.count = pairs.count;
-    for_each_index(call, exec, pairs.count,
-                   ListPositions{pairs.pairs.data(), of_a, by_box.pairs.data()});
-    const PairOrder<ExecutionSpace> order(exec, by_box, rows.output.count());
-    const auto positions = order.seconds(exec);
-    sum_over_partners(exec, forward, grad,
-                      {of_a, rows.output.count(), prepared.numbered(pairs), 0,
-                       order.offsets().data(), positions.data()},
-                      rows);
+    const NumberedPairs numbered = prepared.numbered(pairs);
+    sum_over_list(exec, pairs, numbered, of_a, rows.output.count(),
+                  OverlapTerms<ExecutionSpace, T>{forward, grad},
+                  StoreSum<ExecutionSpace, T>{forward, rows, of_a ? 0 : numbered.first_of_b});
   }
 }
 

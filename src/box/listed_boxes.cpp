@@ -48,22 +48,15 @@ struct CopyList {
   }
 };
 
-template <class T>
-bool is_one_set(const BoxRows<const T>& a, const BoxRows<const T>& b) {
-  return a.values().data == b.values().data &&
-         std::ranges::equal(a.values().extent, b.values().extent) &&
-         std::ranges::equal(a.values().stride, b.values().stride);
-}
-
 } // namespace
 
 template <class ExecutionSpace, class T>
 ListedBoxes<ExecutionSpace, T>::ListedBoxes(const ExecutionSpace& exec, const BoxRows<const T>& a,
                                             const BoxRows<const T>& b, Measure measure,
                                             const Found& list, const box::Period& period)
-    : first_of_b_(is_one_set(a, b) ? 0 : a.count()),
+    : first_of_b_(is_one_set(a.values(), b.values()) ? 0 : a.count()),
       images_(images_of(exec, list, b.count(), period)),
-      prepared_(exec, a, is_one_set(a, b) ? BoxRows<const T>() : b, measure,
+      prepared_(exec, a, is_one_set(a.values(), b.values()) ? BoxRows<const T>() : b, measure,
                 {images_.boxes.data(), images_.boxes.size()}) {}
 
 template <class ExecutionSpace, class T>

@@ -2,6 +2,8 @@
 
 #include "box/overlap.hpp"
 
+#include <algorithm>
+
 /// The exact overlaps of a list of pairs, which may reach across a periodic cell.
 namespace torsor::detail {
 
@@ -11,6 +13,12 @@ struct ListedOverlaps {
 
   ListedOverlaps(const ExecutionSpace& exec, Index count) : volume(exec, count), iou(exec, count) {}
 };
+
+template <class T>
+bool is_one_set(const Rows<const T>& a, const Rows<const T>& b) {
+  return a.data == b.data && std::ranges::equal(a.extent, b.extent) &&
+         std::ranges::equal(a.stride, b.stride);
+}
 
 /// Two sets prepared for a list. If they are one set, it is prepared once.
 template <class ExecutionSpace, class T>

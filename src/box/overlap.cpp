@@ -16,29 +16,169 @@ template <class T>
 using OverlapLaunchBounds = Occupancy<128, sizeof(T) == 4 ? 4 : 3>;
 
 template <class ExecutionSpace, class T>
-struct ListedPairs {
+using OverlapTeams =
+    Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
+
+template <class ExecutionSpace>
+inline constexpr int overlap_team_size = is_host<ExecutionSpace> ? 1 : 128;
+
+/// Lets the threads of a team take their unusual pairs a few at a time, after the ordinary ones. A
+/// hull takes kilobytes of a thread's own memory. That of all a GPU's threads would outgrow its
+/// caches, and the pairs would take five times as long.
+template <class Team>
+class HullTurns {
+public:
+  static constexpr std::size_t scratch_bytes = sizeof(double);
+
+  /// The team must wait at a barrier before its first call of `run`.
+  TORSOR_FUNCTION explicit HullTurns(const Team& team)
+      : team_(team), is_needed_(static_cast<int*>(team.team_shmem().get_shmem(+scratch_bytes))) {
+    if (team.team_rank() == 0) {
+      *is_needed_ = 0;
+    }
+  }
+
+  /// Every thread of the team makes the call.
+  template <class Work>
+  TORSOR_FUNCTION void run(bool has_work, const Work& work) const {
+    constexpr int at_once = 32;
+    if (has_work) {
+      Kokkos::atomic_store(is_needed_, 1);
+    }
+    team_.team_barrier();
+    for (int first = 0; *is_needed_ != 0 && first < team_.team_size(); first += at_once) {
+      if (has_work && team_.team_rank() / at_once == first / at_once) {
+        work();
+      }
+      team_.team_barrier();
+    }
+  }
+
+private:
+  const Team& team_;
+  int* is_needed_;
+};
+
+/// How a list, or row with row, is shared out. A thread takes a few batches of pairs in turn.
+template <class ExecutionSpace, class T>
+struct Batches {
+  using Team = typename OverlapTeams<ExecutionSpace, T>::member_type;
+
   static constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
+  static constexpr int team_size = overlap_team_size<ExecutionSpace>;
+  static constexpr int per_thread = is_host<ExecutionSpace> ? 16 : 1;
+
+  template <class Kernel>
+  static void run(const char* label, const ExecutionSpace& exec, Index count,
+                  std::size_t scratch_bytes, const Kernel& kernel) {
+    if (const Index teams = divide_up(count, Index{lanes} * team_size * per_thread); teams > 0) {
+      OverlapTeams<ExecutionSpace, T> policy(exec, static_cast<int>(teams), +team_size);
+      policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + HullTurns<Team>::scratch_bytes));
+      launch(label, policy, kernel);
+    }
+  }
+
+  /// The first pair of one of this thread's batches.
+  TORSOR_FUNCTION static Index first(const Team& team, int batch) {
+    return ((Index{team.league_rank()} * team_size + team.team_rank()) * per_thread + batch) *
+           lanes;
+  }
+};
+
+template <class ExecutionSpace, class T>
+struct ListedPairs {
+  using Shares = Batches<ExecutionSpace, T>;
 
   PreparedBoxes<ExecutionSpace, T> boxes;
   NumberedPairs pairs;
   Index count;
   Outputs<T> outputs;
 
-  KOKKOS_FUNCTION void operator()(Index batch) const {
-    const Index first = batch * lanes;
-    KOKKOS_IF_ON_HOST((prefetch_boxes(first + lanes);))
-    overlap_pairs(
-        boxes, count - first, [&](int i) { return pairs[first + i]; },
-        [&](int i, const Overlap<T>& overlap) { outputs.store(first + i, 0, overlap); });
+  KOKKOS_FUNCTION void operator()(const typename Shares::Team& team) const {
+    const HullTurns turns(team);
+    team.team_barrier();
+    for (int batch = 0; batch < Shares::per_thread; ++batch) {
+      const Index first = Shares::first(team, batch);
+      turns.run(first < count && ordinary(first), [&] { unusual(first); });
+    }
+  }
+
+  TORSOR_FUNCTION bool ordinary(Index first) const {
+    KOKKOS_IF_ON_HOST((prefetch_boxes(first + Shares::lanes);))
+    return overlap_ordinary_pairs<T>(
+        boxes.solids, boxes.kinds, boxes.measure.ratio, count - first,
+        [&](int i) { return pairs[first + i]; },
+        [&](int i, BoxPair /*pair*/, const Overlap<T>& overlap) {
+          outputs.store(first + i, 0, overlap);
+        });
+  }
+
+  TORSOR_FUNCTION void unusual(Index first) const {
+    for_each_unusual_pair<ExecutionSpace, T>(
+        boxes.kinds, count - first, [&](int i) { return pairs[first + i]; },
+        [&](int i, BoxPair pair) { outputs.store(first + i, 0, unusual_overlap(boxes, pair)); });
   }
 
   void prefetch_boxes(Index first) const {
-    for (Index i = first; pairs.rows != nullptr && i < std::min(first + lanes, count); ++i) {
+    const Index end = std::min(first + Shares::lanes, count);
+    for (Index i = first; pairs.rows != nullptr && i < end; ++i) {
       for (const Index box : {pairs[i].first, pairs[i].second}) {
         prefetch(boxes.solids.values + box * boxes.solids.values_per_box, 0,
                  sizeof(double) * boxes.solids.values_per_box);
         prefetch(boxes.kinds + box, 0, 1);
       }
+    }
+  }
+};
+
+/// Where each box is in one pair, writing the prepared boxes to memory and reading them again would
+/// take longer than the formula. So a thread prepares its own, in scratch memory.
+template <class ExecutionSpace, class T>
+struct PairedRows {
+  using Shares = Batches<ExecutionSpace, T>;
+  using Table = SolidTable<ExecutionSpace>;
+
+  static constexpr int lanes = Shares::lanes;
+  static constexpr int pairs = Shares::team_size * lanes; ///< that a team holds at once
+  static constexpr std::size_t value_bytes = sizeof(double) * Table::values_per_box * 2 * pairs;
+  static constexpr std::size_t kind_bytes = sizeof(BoxClass) * 2 * pairs;
+  static constexpr std::size_t scratch_bytes = sizeof(double) + value_bytes + kind_bytes;
+
+  BoxRows<const T> a, b;
+  Ratio ratio;
+  Outputs<T> outputs;
+
+  KOKKOS_FUNCTION void operator()(const typename Shares::Team& team) const {
+    const HullTurns turns(team);
+    team.team_barrier();
+    const auto& scratch = team.team_shmem();
+    const Table solids{
+        static_cast<double*>(scratch.get_shmem_aligned(+value_bytes, sizeof(double))),
+        +Table::block};
+    auto* const kinds = static_cast<BoxClass*>(scratch.get_shmem(+kind_bytes));
+    const int own = team.team_rank() * lanes;
+    const auto pair_of = [&](int i) { return BoxPair{own + i, pairs + own + i}; };
+
+    for (int batch = 0; batch < Shares::per_thread; ++batch) {
+      const Index first = Shares::first(team, batch);
+      const Index remaining = a.count() - first;
+      for (int i = 0; i < lanes && i < remaining; ++i) {
+        kinds[pair_of(i).first] = start_row(a, first + i, solids, pair_of(i).first);
+        kinds[pair_of(i).second] = start_row(b, first + i, solids, pair_of(i).second);
+      }
+      const bool has_unusual =
+          remaining > 0 &&
+          overlap_ordinary_pairs<T>(solids, kinds, ratio, remaining, pair_of,
+                                    [&](int i, BoxPair /*pair*/, const Overlap<T>& overlap) {
+                                      outputs.store(first + i, 0, overlap);
+                                    });
+      turns.run(has_unusual, [&] {
+        for_each_unusual_pair<ExecutionSpace, T>(
+            kinds, remaining, pair_of, [&](int i, BoxPair pair) {
+              outputs.store(first + i, 0,
+                            unusual_overlap_of_rows(a, b, first + i, ratio, solids, kinds, pair));
+            });
+      });
     }
   }
 };
@@ -49,12 +189,12 @@ struct ListedPairs {
 template <class ExecutionSpace, class T>
 class AllPairs {
   using S = ScalarOn<ExecutionSpace, T>;
-  using Policy =
-      Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
+  using Policy = OverlapTeams<ExecutionSpace, T>;
+  using Team = typename Policy::member_type;
   using Slot = std::uint16_t; ///< a pair's row-major position within its tile
 
   static constexpr int lanes = lane_count<S>;
-  static constexpr int team_size = is_host<ExecutionSpace> ? 1 : 128;
+  static constexpr int team_size = overlap_team_size<ExecutionSpace>;
   static constexpr Index most_columns = is_host<ExecutionSpace> ? 512 : team_size;
   static constexpr Index most_slots = is_host<ExecutionSpace> ? 2048 : 8192;
 
@@ -77,12 +217,14 @@ public:
     constexpr Index most_teams = std::numeric_limits<int>::max();
     for (first_tile_ = 0; first_tile_ < tiles; first_tile_ += most_teams) {
       Policy policy(exec, static_cast<int>(std::min(tiles - first_tile_, most_teams)), team_size);
-      policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(int) + queue_bytes()));
+      policy.set_scratch_size(
+          0, Kokkos::PerTeam(HullTurns<Team>::scratch_bytes + sizeof(int) + queue_bytes()));
       launch("torsor::box::overlap", policy, *this);
     }
   }
 
-  KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const HullTurns turns(team);
     int& queued = *static_cast<int*>(team.team_shmem().get_shmem(sizeof(int)));
     Slot* const queue = static_cast<Slot*>(team.team_shmem().get_shmem(queue_bytes()));
     const Index tile = first_tile_ + team.league_rank();
@@ -93,21 +235,42 @@ public:
       queued = 0;
     }
     team.team_barrier();
+    int own = 0; // a thread that is a whole team counts in a register
     cull(team.team_rank(), top, left, [&](int slot) {
-      const int place = team_size == 1 ? queued++ : Kokkos::atomic_fetch_add(&queued, 1);
+      const int place = team_size == 1 ? own++ : Kokkos::atomic_fetch_add(&queued, 1);
       queue[place] = static_cast<Slot>(slot);
     });
     team.team_barrier();
 
-    const int count = queued;
-    for (int next = team.team_rank() * lanes; next < count; next += team_size * lanes) {
-      const auto row = [&](int i) { return top + (queue[next + i] >> column_bits_); };
-      const auto column = [&](int i) { return left + (queue[next + i] & column_mask()); };
-      overlap_pairs(
-          boxes_, count - next,
-          [&](int i) { return BoxPair{row(i), boxes_.a.count() + column(i)}; },
-          [&](int i, const Overlap<T>& overlap) { outputs_.store(row(i), column(i), overlap); });
-    }
+    const Index first_of_b = boxes_.a.count();
+    const int count = team_size == 1 ? own : queued;
+    const auto for_each_batch = [&](const auto& take) TORSOR_INLINE {
+      TORSOR_KEEP_ROLLED
+      for (int next = team.team_rank() * lanes; next < count; next += team_size * lanes) {
+        take(count - next, [&](int i) {
+          const int slot = queue[next + i];
+          return BoxPair{top + (slot >> column_bits_), first_of_b + left + (slot & column_mask())};
+        });
+      }
+    };
+    const auto store = [&](int /*i*/, BoxPair pair, const Overlap<T>& overlap) {
+      outputs_.store(pair.first, pair.second - first_of_b, overlap);
+    };
+    // With the layout as a constant, a GPU finds a box's values at fixed distances.
+    const SolidTable<ExecutionSpace> solids{boxes_.solids.values,
+                                            +SolidTable<ExecutionSpace>::block};
+    bool has_unusual = false;
+    for_each_batch([&](int remaining, const auto& pair_of) TORSOR_INLINE {
+      has_unusual |= overlap_ordinary_pairs<T>(solids, boxes_.kinds, boxes_.measure.ratio,
+                                               remaining, pair_of, store);
+    });
+    turns.run(has_unusual, [&] {
+      for_each_batch([&](int remaining, const auto& pair_of) {
+        for_each_unusual_pair<ExecutionSpace, T>(
+            boxes_.kinds, remaining, pair_of,
+            [&](int i, BoxPair pair) { store(i, pair, unusual_overlap(boxes_, pair)); });
+      });
+    });
   }
 
 private:
@@ -144,9 +307,18 @@ private:
           clear(outputs_.volume, strip);
           clear(outputs_.iou, strip);
         }
-        for (; live != 0; live &= live - 1) {
-          const int bit = Kokkos::Experimental::countr_zero_builtin(live);
+        const auto enqueue_bit = [&](int bit) TORSOR_INLINE {
           enqueue(((row + bit / lanes) << column_bits_) + column + bit % lanes);
+        };
+        if (lanes > 1 && live == ~0U) {
+          TORSOR_UNROLL
+          for (int bit = 0; bit < 32; ++bit) {
+            enqueue_bit(bit);
+          }
+          continue;
+        }
+        for (; live != 0; live &= live - 1) {
+          enqueue_bit(Kokkos::Experimental::countr_zero_builtin(live));
         }
       }
     }
@@ -202,11 +374,11 @@ Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const Bo
                                             const BoxRows<const T>& b, Measure measure,
                                             BoxImages images, bool in_order)
     : count_(a.count() + b.count() + images.count),
-      values_(exec, SolidTable<ExecutionSpace>::values_per_box * count_), kinds_(exec, count_),
+      values_(exec, SolidTable<ExecutionSpace>::values_for(count_)), kinds_(exec, count_),
       limits_(exec, in_order ? 6 * count_ + padding : 0),
       boxes_{a,
              b,
-             {values_.data(), in_order ? count_ : 1},
+             {values_.data(), in_order ? SolidTable<ExecutionSpace>::block : 1},
              kinds_.data(),
              limits_.data(),
              measure,
@@ -238,10 +410,8 @@ template <class ExecutionSpace, class T>
 void OverlapKernels<ExecutionSpace, T>::listed(const ExecutionSpace& exec, const Boxes& boxes,
                                                NumberedPairs pairs, Index count,
                                                const Outputs<T>& outputs) {
-  using Kernel = ListedPairs<ExecutionSpace, T>;
-  launch("torsor::box::overlap_listed",
-         Range<ExecutionSpace, OverlapLaunchBounds<T>>(exec, 0, divide_up(count, Kernel::lanes)),
-         Kernel{boxes, pairs, count, outputs});
+  Batches<ExecutionSpace, T>::run("torsor::box::overlap_listed", exec, count, 0,
+                                  ListedPairs<ExecutionSpace, T>{boxes, pairs, count, outputs});
 }
 
 template <class ExecutionSpace, class T>
@@ -249,8 +419,10 @@ void OverlapKernels<ExecutionSpace, T>::on_this_thread(const Boxes& boxes, Numbe
                                                        Index count, const Outputs<T>& outputs) {
   if constexpr (takes_host_paths<ExecutionSpace>) {
     const ListedPairs<ExecutionSpace, T> kernel{boxes, pairs, count, outputs};
-    for (Index batch = 0; batch * kernel.lanes < count; ++batch) {
-      kernel(batch);
+    for (Index first = 0; first < count; first += pairs_at_once<ExecutionSpace, T>) {
+      if (kernel.ordinary(first)) {
+        kernel.unusual(first);
+      }
     }
   }
 }
@@ -288,6 +460,11 @@ void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pair
     return;
   }
   using Kernels = OverlapKernels<ExecutionSpace, T>;
+  if (paired && measure.birds_eye == BirdsEye::off) {
+    using Kernel = PairedRows<ExecutionSpace, T>;
+    return Kernel::Shares::run(call, exec, a.count(), Kernel::scratch_bytes,
+                               Kernel{a_boxes, b_boxes, measure.ratio, {volume, iou}});
+  }
   const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, measure);
   if (paired) {
     Kernels::listed(exec, prepared.boxes(), {nullptr, a.count()}, a.count(), {volume, iou});

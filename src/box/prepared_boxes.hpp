@@ -15,7 +15,14 @@ struct SolidTable {
   static constexpr int values_per_box = 16;
 
   double* values;
-  Index value_stride; ///< 1, or the number of boxes
+
+  /// 1, or `block`. The boxes then come in blocks of so many, with each value of them side by side.
+  int value_stride;
+  static constexpr int block = 32;
+
+  static constexpr Index values_for(Index boxes) {
+    return values_per_box * block * divide_up(boxes, block);
+  }
 
   TORSOR_FUNCTION double& volume(Index box) const { return value(box, values_per_box - 1); }
 
@@ -25,15 +32,22 @@ struct SolidTable {
     Parallelepiped<S> result;
     TORSOR_UNROLL
     for (int k = 0; k < values_per_box - 1; ++k) {
-      member(result, k) = gather_column<S>(
-          [&](int lane, int j) TORSOR_INLINE -> const double& { return value(box_of(lane), j); },
-          k);
+      member(result, k) = column<S>(box_of, k);
     }
     return result;
   }
 
+  template <class S, class Function>
+  TORSOR_FUNCTION S volumes(const Function& box_of) const {
+    return column<S>(box_of, values_per_box - 1);
+  }
+
   TORSOR_FUNCTION Parallelepiped<double> fit(Index box) const {
     return fits<double>([box](int /*lane*/) { return box; });
+  }
+
+  TORSOR_FUNCTION Solid solid(Index box, BoxClass kind) const {
+    return {fit(box), volume(box), kind};
   }
 
   TORSOR_FUNCTION void store(Index box, const Solid& solid) const {
@@ -44,11 +58,24 @@ struct SolidTable {
     volume(box) = solid.volume;
   }
 
+  TORSOR_FUNCTION void move(Index box, const Vec3<double>& by) const {
+    for (int k = 0; k < 3; ++k) {
+      value(box, k) += by[k];
+    }
+  }
+
 private:
   TORSOR_FUNCTION double& value(Index box, int k) const {
-    return is_host<ExecutionSpace>
-               ? values[box * values_per_box + k]
-               : values[(value_stride == 1 ? box * values_per_box : box) + k * value_stride];
+    const int stride = is_host<ExecutionSpace> ? 1 : value_stride;
+    const Index in_block = box & (stride - 1);
+    const int offset = k * stride; // in 32 bits, which spares a GPU half its work on addresses
+    return (values + ((box - in_block) * values_per_box + in_block))[offset];
+  }
+
+  template <class S, class Function>
+  TORSOR_FUNCTION S column(const Function& box_of, int k) const {
+    return gather_column<S>(
+        [&](int lane, int j) TORSOR_INLINE -> const double& { return value(box_of(lane), j); }, k);
   }
 
   template <class Fit>
@@ -56,6 +83,28 @@ private:
     return k < 3 ? fit.anchor[k] : k < 6 ? fit.offset[k - 3] : fit.half_edges[k / 3 - 2][k % 3];
   }
 };
+
+/// These two put a row's Solid into a table. Every kernel calls them, so that a box gets the same
+/// bits in all. The first suffices for a box that needs no hull and is not seen from above.
+template <class ExecutionSpace, class T>
+TORSOR_COMPILED_ONCE_ON_HOST BoxClass start_row(const BoxRows<const T>& rows, Index row,
+                                                const SolidTable<ExecutionSpace>& solids,
+                                                Index box) {
+  const Solid solid =
+      rows.visit(row, [](const auto& given) TORSOR_INLINE { return prepare_unless_hull(given); });
+  solids.store(box, solid);
+  return solid.kind;
+}
+
+template <class ExecutionSpace, class T>
+TORSOR_COMPILED_ONCE BoxClass finish_row(BoxRows<const T> rows, Index row, BirdsEye birds_eye,
+                                         SolidTable<ExecutionSpace> solids, Index box,
+                                         BoxClass kind) {
+  const Solid whole = kind.needs_hull ? prepare_hull(rows.corners(row)) : solids.solid(box, kind);
+  const Solid solid = rows.suited(whole, row, {false, birds_eye});
+  solids.store(box, solid);
+  return solid.kind;
+}
 
 /// A box that is moved across a periodic cell.
 struct BoxImage {
@@ -83,9 +132,7 @@ struct PreparedBoxes {
   /// Without the images.
   TORSOR_FUNCTION Index count() const { return a.count() + b.count(); }
 
-  TORSOR_FUNCTION Solid solid(Index box) const {
-    return {solids.fit(box), solids.volume(box), kinds[box]};
-  }
+  TORSOR_FUNCTION Solid solid(Index box) const { return solids.solid(box, kinds[box]); }
 
   /// Only for boxes that need their hull. An image's are not moved: hulls are placed by their fits.
   TORSOR_FUNCTION CornerBox<T> corners(Index box) const {
@@ -105,19 +152,22 @@ struct PreparedBoxes {
 
   /// Prepares one box.
   KOKKOS_FUNCTION void operator()(Index box) const {
-    const BoxRows<const T>& rows = source(box) < a.count() ? a : b;
+    const BoxRows<const T> rows = source(box) < a.count() ? a : b;
     const Index row = source(box) < a.count() ? source(box) : source(box) - a.count();
-    Solid prepared = rows.solid(row, {false, measure.birds_eye});
+    const BoxClass kind = start_row(rows, row, solids, box);
+    kinds[box] = kind.needs_hull || measure.birds_eye != BirdsEye::off
+                     ? finish_row(rows, row, measure.birds_eye, solids, box, kind)
+                     : kind;
     if (box >= count()) {
       const Vec3<double>& move = images[box - count()].move;
-      prepared.fit.anchor +=
-          measure.birds_eye == BirdsEye::off ? move : shadow(move, up_axis(measure.birds_eye));
+      solids.move(box, measure.birds_eye == BirdsEye::off
+                           ? move
+                           : shadow(move, up_axis(measure.birds_eye)));
     }
-    solids.store(box, prepared);
-    kinds[box] = prepared.kind;
     if (limits == nullptr) {
       return;
     }
+    const Solid prepared = solid(box);
     Enclosure<T> enclosure = rows.enclosure(row, prepared);
     if (prepared.kind.status != BoxStatus::valid) {
       enclosure.slack = is_valid(prepared.kind.status) ? -infinity<double> : +not_a_number<double>;

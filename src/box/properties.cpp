@@ -3,7 +3,7 @@
 #include "box/box_copy.hpp"
 
 #include <torsor/box/batch.hpp>
-#include <torsor/box/convert.hpp>
+#include <torsor/box/fit.hpp>
 
 namespace torsor::detail {
 namespace {
@@ -61,6 +61,19 @@ struct Convert {
   }
 };
 
+template <class T>
+struct FitPoses {
+  BoxRows<const T> boxes;
+  BoxRows<T> poses;
+  Rows<T> distance;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const Fit<T> nearest = boxes.visit(row, [](const auto& given) { return box::fit(given); });
+    poses.store(row, nearest.pose);
+    store_row(distance, row, nearest.distance);
+  }
+};
+
 } // namespace
 
 template <class ExecutionSpace, class T>
@@ -114,6 +127,17 @@ void BoxProperties<ExecutionSpace, T>::bounds(const ExecutionSpace& exec, Rows<c
   const FindBounds<T> find{{call, "boxes", boxes}, birds_eye, bounds};
   bounds.require_input(call, "limits", {boxes.count(), 6});
   for_each_index(call, exec, boxes.count(), find);
+}
+
+template <class ExecutionSpace, class T>
+void BoxProperties<ExecutionSpace, T>::fit(const ExecutionSpace& exec, Rows<const T> boxes,
+                                           Rows<T> poses, Rows<T> distance) {
+  const char* const call = "torsor::box::fit";
+  const Region region(call);
+  poses.require_input(call, "poses", {boxes.count(), 10});
+  distance.require_shape(call, "distance", {boxes.count()});
+  for_each_index(call, exec, boxes.count(),
+                 FitPoses<T>{{call, "boxes", boxes}, {call, "poses", poses}, distance});
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxProperties)

@@ -80,6 +80,7 @@ public:
     add_iou();
     add_nms();
     add_inside();
+    add_contact();
     add_eval();
     add_lie();
     add_alone(app_);
@@ -159,6 +160,37 @@ private:
         ->type_name("ARRAY");
     command.footer(text(about_boxes, "torsor inside scan.h5:/boxes scan.h5:/points -o inside.h5"));
     add_job(command, [this] { return batch::inside(process_.ranks(), inside_, options_); });
+  }
+
+  void add_contact() {
+    CLI::App& command =
+        *app_.add_subcommand("contact", "Signed distance, normal and nearest points of boxes");
+    command.add_option("A", contact_.a, "N boxes")->required()->type_name("BOXES");
+    command
+        .add_option("B", contact_.b, "M boxes. Without them, --within gives the pairs i < j of A")
+        ->type_name("BOXES");
+    CLI::App& pairing = *command.add_option_group("Pairs")->require_option(1);
+    pairing.add_flag("--paired")
+        ->description("Row i of A against row i of B, or against its only row");
+    pairing.add_option("--within", contact_.within, "List the pairs no further apart than this");
+    CLI::Option* const patch = command.add_flag_callback(
+        "--patch", [this] { contact_.result = batch::ContactResult::patch; },
+        "Give up to eight points with depths instead");
+    command
+        .add_flag_callback(
+            "--intersection", [this] { contact_.result = batch::ContactResult::intersection; },
+            "Give the shared volume and its centroid instead")
+        ->excludes(patch);
+    add_choice(command, "--against", contact_.against,
+               {{"boxes", batch::Against::boxes},
+                {"half-spaces", batch::Against::half_spaces},
+                {"points", batch::Against::points}},
+               "What B holds, with --paired: a half-space is nx ny nz offset, and a point x y z");
+    command.footer(
+        text("The distance is negative where boxes overlap, and the normal points from A "
+             "to B.\n\n",
+             about_boxes, "torsor contact blocks.h5 --within 0.01 -o contacts.h5"));
+    add_job(command, [this] { return batch::contact(process_.ranks(), contact_, options_); });
   }
 
   void add_eval() {
@@ -274,6 +306,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
   batch::IouJob iou_;
   batch::NmsJob nms_{};
   batch::InsideJob inside_;
+  batch::ContactJob contact_;
   batch::EvalJob eval_;
   batch::LieJob lie_{};
   std::string device_;

@@ -38,6 +38,13 @@ struct BoxOperands {
     leading = broadcast_shapes(a.leading(), b.leading());
   }
 
+  /// Rows of any kind. Those for a list need not broadcast.
+  BoxOperands(const char* call, RowTensor first, RowTensor second, bool are_paired)
+      : a(std::move(first)), b(std::move(second)),
+        leading(are_paired ? broadcast_shapes(a.leading(), b.leading()) : Dims{}) {
+    require_alike(call, a.tensor, b.tensor);
+  }
+
   RowTensor output(const Dims& row) const {
     return {Tensor::empty(leading + row, a.tensor.dtype(), a.tensor.executor()), row.size()};
   }

@@ -4,7 +4,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
 
 nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS NOMINSIZE
-  elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp tensor.cpp)
+  contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp tensor.cpp)
 torsor_set_compile_options(torsor_python)
 torsor_compile_with_kokkos(torsor_python)
 target_include_directories(torsor_python PRIVATE ..)

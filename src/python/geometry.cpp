@@ -1,29 +1,13 @@
 #include "python/box_arguments.hpp"
 
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-
 /// These take Tensors, and numbers for enumerators. The package's modules give them their face.
 namespace torsor::detail::python {
 namespace {
 
 using Labelled = std::tuple<List, Optional, Optional>; ///< and classes, then ignored or scores
 
-using Listed = std::tuple<Tensor, Optional, box::Period>; ///< pairs and shifts
-
 Measure measure_of(int ratio, int birds_eye) {
   return {static_cast<Ratio>(ratio), static_cast<BirdsEye>(birds_eye)};
-}
-
-template <class Invalid>
-auto described(const std::vector<Invalid>& rows) {
-  std::vector<std::pair<Index, std::string_view>> list;
-  list.reserve(rows.size());
-  for (const Invalid& invalid : rows) {
-    list.emplace_back(invalid.row, describe(invalid.status));
-  }
-  return list;
 }
 
 /// Calls `call` as box::match is called.
@@ -113,16 +97,14 @@ void bind_boxes(nb::module_& core) {
   core.def(
       "_overlap_listed",
       [](const Tensor& a, const Tensor& b, const Listed& pairs, int ratio, int birds_eye) {
-        return both(box::overlap_listed(a, b, std::make_from_tuple<box::TensorList>(pairs),
-                                        measure_of(ratio, birds_eye)));
+        return both(box::overlap_listed(a, b, list_of(pairs), measure_of(ratio, birds_eye)));
       },
       Released());
   core.def(
       "_overlap_listed_backward",
       [](const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b,
          const Listed& pairs) {
-        return both(box::overlap_listed_backward({grad.first, grad.second}, a, b,
-                                                 std::make_from_tuple<box::TensorList>(pairs)));
+        return both(box::overlap_listed_backward({grad.first, grad.second}, a, b, list_of(pairs)));
       },
       Released());
   core.def("_bounds", [](const Tensor& boxes) { return box::bounds(boxes); }, Released());
@@ -218,6 +200,7 @@ void bind_geometry(nb::module_& core) {
   bind_boxes(core);
   bind_searches(core);
   bind_index(core);
+  bind_contact(core);
 }
 
 } // namespace torsor::detail::python

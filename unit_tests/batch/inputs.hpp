@@ -57,6 +57,8 @@ protected:
   static constexpr const char* sparse = "iou in.h5:/truth in.h5:/some --sparse";
   static constexpr const char* within = "iou in.h5:/some --sparse --min-iou 0.01";
   static constexpr const char* spilled = "iou in.h5:/thin --sparse"; ///< outgrows that memory
+  static constexpr const char* contact = "contact in.h5:/truth in.h5:/found --paired";
+  static constexpr const char* near = "contact in.h5:/thin --within 0.25 --patch";
   static constexpr const char* inside = "inside in.h5:/some in.h5:/scan";
   static constexpr const char* summed =
       "lie SE3 act_backward in.h5:/points in.h5:/pose in.h5:/points";

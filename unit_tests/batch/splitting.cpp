@@ -10,8 +10,8 @@ namespace {
 class JobSplitting : public JobTest {};
 
 TEST_F(JobSplitting, ChangesNoBitOfAnyResult) {
-  for (const std::string job :
-       {dense, wide, paired, sparse, spilled, within, inside, summed, logarithm, nms, eval}) {
+  for (const std::string job : {dense, wide, paired, sparse, spilled, within, inside, contact, near,
+                                summed, logarithm, nms, eval}) {
     const std::string printed = output_of(job + " -o whole.h5 --force");
     const StoredFile whole = result("whole.h5");
     ASSERT_FALSE(whole.empty()) << job;

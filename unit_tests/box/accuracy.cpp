@@ -241,6 +241,55 @@ TYPED_TEST(BoxAccuracy, YawBoxesOnOneFloor) {
   expect_exact<Space, T>(boxes[0], boxes[1]);
 }
 
+TYPED_TEST(BoxAccuracy, PairsThatShareAnAxis) {
+  TORSOR_SETTING;
+  const auto upright = [](RandomBoxes& random) {
+    const int up = random.integer(0, 2);
+    const auto turn = [&](double angle) {
+      return Quaternion<double>{std::sin(angle / 2) * Mat3<double>::identity()[up],
+                                std::cos(angle / 2)};
+    };
+    const int kind = random.integer(0, 3);
+    const double yaw = random.integer(0, 1) * random.uniform(-4, 4);
+    const double quarter = std::numbers::pi / 2 * random.integer(0, 3);
+    const double nudge = random.integer(0, 1) * random.power_of_ten(-15, 0);
+    const auto halves = [&](int low, int high) {
+      return Vec3<int>{random.integer(low, high), random.integer(low, high),
+                       random.integer(low, high)}
+                 .cast<double>() /
+             2;
+    };
+    // On a grid; thin; of any proportions; and of any scale, far from the origin.
+    const Vec3<double> stretch =
+        kind == 1 || kind == 2
+            ? Vec3<double>{random.power_of_ten(-4, 0), random.power_of_ten(-4, 0), 1}
+            : Vec3<double>::filled(kind == 3 ? random.power_of_ten(-6, 9) : 1);
+    const Vec3<double> place = kind == 3 ? stretch * random.vector(-1e4, 1e4) : Vec3<double>{};
+    const Vec3<double> shift = stretch * (kind == 0 ? halves(-2, 2) : random.vector(-0.6, 0.6));
+    return std::pair(Pose{place, stretch * 2 * halves(1, 3), turn(yaw)},
+                     Pose{place + rotate(turn(yaw), shift),
+                          (kind == 2 ? random.vector(0.1, 1) : stretch) * 2 * halves(1, 3),
+                          turn(yaw + (kind == 1 ? 0 : quarter) + nudge)});
+  };
+  const auto [a, b] = make_pairs(upright, 4000);
+  this->RecordProperty("worst", detail::text(expect_exact<Space, T>(a, b)));
+}
+
+TYPED_TEST(BoxAccuracy, CornersRoundedToMillimetres) {
+  TORSOR_SETTING;
+  for (const char* name : {"general", "coplanar or touching", "nearly coplanar"}) {
+    SCOPED_TRACE(name);
+    const auto [first, second] = make_pairs(families.at(name), 150);
+    Table sets[] = {corners_of(first), corners_of(second)};
+    for (Table& corners : sets) {
+      for (double& value : corners.values) {
+        value = std::round(value * 1024) / 1024;
+      }
+    }
+    expect_exact<Space, T>(sets[0], sets[1], [](std::int64_t /*row*/) { return 0; });
+  }
+}
+
 TYPED_TEST(BoxAccuracy, ShearedBoxes) {
   TORSOR_SETTING;
   RandomBoxes random(2);

@@ -8,6 +8,37 @@ namespace {
 
 TORSOR_SUITE(BoxBatch);
 
+/// Within one batch, so that pairs of all the formulas share their lanes.
+TYPED_TEST(BoxBatch, EachFormulaHasTheSameBitsInEveryCall) {
+  TORSOR_SETTING;
+  RandomBoxes random(11);
+  Table poses;
+  for (int i = 0; i < 48; ++i) {
+    RandomBoxes::Pose pose = random.box(0.7);
+    pose.rotation.xyz *= i % 4 < 3 ? Mat3<double>::identity()[i % 4] : Vec3<double>{1, 1, 1};
+    poses.append(RandomBoxes::values(pose));
+  }
+  Table corners = corners_of(poses);
+  std::ranges::copy(tapered(corners.row(7), 0.5), &corners(7));
+  for (const Table& boxes : {poses, corners, random.upright_boxes(48, 0.7)}) {
+    Table a;
+    Table b;
+    Table list;
+    for (int k = 0; k < 48 * 48; ++k) {
+      const int i = k / 48;
+      a.append(boxes.row(i));
+      b.append(boxes.row(k % 48));
+      list.append({static_cast<double>(i), static_cast<double>(k % 48)});
+    }
+    const Overlaps all = all_overlaps<Space, T>(boxes, boxes);
+    EXPECT_EQ((paired_overlaps<Space, T>(a, b).iou.values), all.iou.values) << boxes.width;
+    const auto listed = poisoned<Space, T>(list.rows(), 1);
+    box::overlap_listed(Space(), upload<Space, T>(boxes), upload<Space, T>(boxes),
+                        upload<Space, std::int64_t>(list), skip, column(listed));
+    EXPECT_EQ(download(listed).values, all.iou.values) << boxes.width;
+  }
+}
+
 TYPED_TEST(BoxBatch, AllPairsEqualPairedInEveryBitAtAnySize) {
   TORSOR_SETTING;
   for (const auto& [n, m] : std::vector<std::pair<int, int>>{

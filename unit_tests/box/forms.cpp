@@ -2,8 +2,12 @@
 
 #include <torsor/box/box.hpp>
 #include <torsor/box/convert.hpp>
+#include <torsor/box/fit.hpp>
+#include <torsor/box/transform.hpp>
 
 #include <gmock/gmock.h>
+
+#include <iomanip>
 
 namespace torsor::test {
 namespace {
@@ -155,6 +159,74 @@ TYPED_TEST(BoxForms, WhatAFormCannotDescribeBecomesNaN) {
   EXPECT_THAT((converted<Space, T>({10, {0, 0, 0, 1, 1, 1, 0.01, 0, 0, 1}}, 7).values),
               Each(IsNan()));
   EXPECT_THAT((converted<Space, T>({7, {0, 0, 0, 1, -1, 1, 0}}, 24).values), Each(IsNan()));
+}
+
+double squared_misfit(const BoxValues& pose, const BoxValues& corners) {
+  double total = 0;
+  for (std::size_t k = 0; const double value : corners_of(pose)) {
+    total += std::pow(value - corners[k++], 2);
+  }
+  return total;
+}
+
+TYPED_TEST(BoxForms, FitGivesTheNearestPoseAndHowFarItIs) {
+  TORSOR_SETTING;
+  RandomBoxes random(9);
+  Table given = random.boxes(40, 3);
+  given(1, 4) = 0;
+  Table corners = corners_of(given);
+  for (std::size_t k = 0; k < corners.values.size(); ++k) {
+    const double grid = k < std::size_t{20} * 24 ? 1024 : 8;
+    corners.values[k] = std::round(corners.values[k] * grid) / grid;
+  }
+  corners(39, 5) = NAN;
+  const auto fitted = poisoned<Space, T>(40, 10);
+  const auto moved = poisoned<Space, T>(40, 1);
+  box::fit(Space(), upload<Space, T>(corners), fitted, column(moved));
+  const Table poses = download(fitted);
+  const Table distance = download(moved);
+  for (int i = 0; i < 39; ++i) {
+    const BoxValues placed = corners_of(poses.row(i));
+    double furthest = 0;
+    for (int k = 0; k < 24; k += 3) {
+      furthest = std::max(furthest,
+                          std::hypot(placed[k] - corners(i, k), placed[k + 1] - corners(i, k + 1),
+                                     placed[k + 2] - corners(i, k + 2)));
+    }
+    EXPECT_NEAR(distance(i), furthest, 16 * detail::epsilon<T>) << "row " << i;
+    const double least = squared_misfit(poses.row(i), corners.row(i));
+    EXPECT_LT(least, squared_misfit(given.row(i), corners.row(i)));
+    for (int step = 0; step < 20; ++step) {
+      BoxValues other = poses.row(i);
+      other[step / 2] += (step % 2 == 0 ? 1 : -1) * (sizeof(T) == 4 ? 1e-4 : 1e-6);
+      EXPECT_GT(squared_misfit(other, corners.row(i)), least) << "row " << i << ", step " << step;
+    }
+  }
+  EXPECT_THAT(poses.row(39), Each(testing::IsNan()));
+  EXPECT_TRUE(std::isnan(distance(39)));
+}
+
+TEST(BoxMotion, MovesEachFormAsItMovesItsCorners) {
+  const Sim3<double> motion({1, -2, 3}, {{1, 2, 3}, 4}, 1.5);
+  const YawBox<double> upright{{4, 5, 6}, {1, 2, 3}, 0.7};
+  const CornerBox<double> corners = motion * box::to_corners(upright);
+  for (const PoseBox<double>& moved : {motion * upright, motion * box::to_pose(upright)}) {
+    for (int k = 0; k < 8; ++k) {
+      EXPECT_LT(norm(box::to_corners(moved).corners[k] - corners.corners[k]), 1e-14);
+    }
+  }
+  EXPECT_EQ(corners.corners[6], motion * box::to_corners(upright).corners[6]);
+}
+
+TEST(BoxValuesAndPoses, Print) {
+  const YawBox<float> upright{{1, 2, 3}, {4, 5, 6}, 0};
+  EXPECT_EQ(detail::text(upright), "{centre [1, 2, 3], size [4, 5, 6], yaw 0}");
+  EXPECT_EQ(detail::text(box::to_pose(upright)),
+            "{centre [1, 2, 3], size [4, 5, 6], rotation [0, 0, 0, 1]}");
+  EXPECT_THAT(detail::text(box::to_corners(upright)), testing::StartsWith("[[-1, -0.5, 0], [3, "));
+  EXPECT_EQ(detail::text(box::overlap(upright, upright), ' ', SO3<float>()),
+            "{volume 120, iou 1} [0, 0, 0, 1]");
+  EXPECT_EQ(detail::text(std::setw(2), Mat<int, 2>::identity()), "[[ 1,  0], [ 0,  1]]");
 }
 
 template <class T>

@@ -55,13 +55,17 @@ std::vector<BoxValues> directions_of(const BoxValues& box) {
   return directions;
 }
 
-/// Returns the worst error against central differences of the exact value.
+/// Returns the worst error against central differences of the exact value. The gradients of b may
+/// be left out.
 double worst_error(const Objective& exact, const Table& a, const Table& b,
                    const Gradients<Table>& found) {
   constexpr double step = 1e-6;
   double worst = 0;
   for (std::int64_t row = 0; row < a.rows(); ++row) {
     for (const bool of_a : {true, false}) {
+      if (!of_a && found.second.values.empty()) {
+        continue;
+      }
       const BoxValues own = (of_a ? a : b).row(row);
       for (const BoxValues& direction : directions_of(own)) {
         const auto moved = [&](double by) {
@@ -319,9 +323,95 @@ TYPED_TEST(BoxGradients, AreReportedAsUnsupportedForFrustums) {
 
   const Table cubes{7, {0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 0}};
   const Gradients<Table> found = paired_gradients<Space, T>(a, cubes);
-  for (const Table& side : {found.first, found.second}) {
-    EXPECT_THAT(side.row(0), testing::Each(testing::Not(testing::IsNan())));
-    EXPECT_THAT(side.row(1), testing::Each(testing::IsNan()));
+  EXPECT_THAT(found.first.row(0), testing::Each(testing::Not(testing::IsNan())));
+  EXPECT_THAT(found.first.row(1), testing::Each(testing::IsNan()));
+  EXPECT_THAT(found.second.values, testing::Each(testing::Not(testing::IsNan())));
+}
+
+TYPED_TEST(BoxGradients, OfAParallelepipedHoldAgainstAnyValidSolid) {
+  TORSOR_SETTING;
+  Table solids;
+  RandomBoxes random(9);
+  for (int i = 0; i < 6; ++i) {
+    BoxValues corners = tapered(corners_of(random.boxes(1, 0.4).row(0)), i < 3 ? i / 3.0 : 1);
+    for (double& value : corners) {
+      value = i < 3 ? value : std::round(value * 1000) / 1000;
+    }
+    solids.append(corners);
+  }
+  solids = rounded_to<T>(solids);
+  for (const Table& a : boxes_of_each_form<T>(10, 6, 0.4)) {
+    for (const Of what : {Of::overlap, Of::loss}) {
+      const Gradients<Table> found = paired_gradients<Space, T>(a, solids, what);
+      EXPECT_LT(worst_error(what == Of::loss ? true_loss : weighted_overlap, a, solids,
+                            {found.first, {}}),
+                gradient_tolerance<T>);
+      EXPECT_THAT(
+          (paired_gradients<Space, T>(solids, a, what).second.values),
+          testing::Pointwise(testing::DoubleNear(gradient_tolerance<T>), found.first.values));
+    }
+  }
+  // A frustum's bottom is flush with a box's, and then dips into a very wide slab.
+  const Table frustum{24, tapered(unit_cube, 0.5)};
+  const Table flush =
+      paired_gradients<Space, T>({7, {0, 0, 2, 9, 9, 4, 0}}, frustum, Of::volume).first;
+  EXPECT_NEAR(flush(0, 2), -volume_weight / 2, gradient_tolerance<T>);
+  const Table slab =
+      paired_gradients<Space, T>({7, {0, 0, 0, 1e15, 1e15, 1, 0.3}}, frustum, Of::volume).first;
+  EXPECT_NEAR(slab(0, 2), volume_weight * 0.75 * 0.75, gradient_tolerance<T>);
+}
+
+TYPED_TEST(BoxGradients, OfUprightBoxesHoldForTiltsTooAndAboutEachAxis) {
+  TORSOR_SETTING;
+  RandomBoxes random(11);
+  Table sets[2];
+  for (int i = 0; i < 36; ++i) {
+    RandomBoxes::Pose pose = random.box(0.5);
+    pose.rotation.xyz *= Mat3<double>::identity()[i / 12];
+    sets[i % 2].append(RandomBoxes::values(pose));
+  }
+  const Table a = rounded_to<T>(sets[0]);
+  const Table b = rounded_to<T>(sets[1]);
+  EXPECT_LT(worst_error(weighted_overlap, a, b, paired_gradients<Space, T>(a, b)),
+            gradient_tolerance<T>);
+}
+
+template <class T, class View>
+struct OfSinglePoses {
+  View a, b;
+
+  KOKKOS_FUNCTION Gradients<PoseBox<T>> operator()(int i) const {
+    const auto pose = [i](const View& rows) {
+      return PoseBox<T>{{rows(i, 0), rows(i, 1), rows(i, 2)},
+                        {rows(i, 3), rows(i, 4), rows(i, 5)},
+                        {{rows(i, 6), rows(i, 7), rows(i, 8)}, rows(i, 9)}};
+    };
+    return box::overlap_backward({+volume_weight, +iou_weight}, pose(a), pose(b));
+  }
+};
+
+TYPED_TEST(BoxGradients, WithinAKernelAreTheBatchedOnes) {
+  TORSOR_SETTING;
+  RandomBoxes random(12);
+  Table a = random.boxes(300, 0.8);
+  Table b = random.boxes(300, 0.8);
+  for (int i = 0; i < 100; ++i) { // with two flush faces, and every other pair identical
+    std::ranges::copy(a.row(i), &b(i));
+    b(i, 3) *= i % 2 == 0 ? 1 : 0.5;
+  }
+  const Gradients<Table> batched = paired_gradients<Space, T>(a, b);
+  const auto single = in_kernel<Space>(
+      300, OfSinglePoses<T, Matrix<Space, T>>{upload<Space, T>(a), upload<Space, T>(b)});
+  for (int i = 0; i < 300; ++i) {
+    for (const bool of_a : {true, false}) {
+      const auto [centre, size, q] = of_a ? single[i].first : single[i].second;
+      EXPECT_THAT(RandomBoxes::values({centre.template cast<double>(),
+                                       size.template cast<double>(),
+                                       {q.xyz.template cast<double>(), q.w}}),
+                  testing::Pointwise(testing::DoubleNear(sizeof(T) == 4 ? 2e-6 : 1e-12),
+                                     (of_a ? batched.first : batched.second).row(i)))
+          << "row " << i;
+    }
   }
 }
 

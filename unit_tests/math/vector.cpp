@@ -95,6 +95,20 @@ TYPED_TEST(Math, BackwardPassesMatchFiniteDifferences) {
   expect_finite_differences<Space, T, 3>({{0.3, -1.2, 0.5}, {2.1, 0.7, -1}, {-0.4, 0.9, 1.3}});
 }
 
+template <class T>
+struct AddPowers {
+  KOKKOS_FUNCTION void operator()(int i, Vec3<T>& total) const {
+    total += Vec3<int>{1, i, i * i}.cast<T>();
+  }
+};
+
+TYPED_TEST(Math, AKernelSumsVectors) {
+  TORSOR_SETTING;
+  Vec3<T> total{};
+  Kokkos::parallel_reduce(Kokkos::RangePolicy<Space>(0, 100), AddPowers<T>(), total);
+  EXPECT_EQ(total, (Vec3<T>{100, 4950, 328350}));
+}
+
 TEST(MathQuaternion, MatricesComposeAndConvertBack) {
   using Q = Quaternion<double>;
   const Q quarter_turn = Q::from_values(normalize(Vec4<double>{0, 0, 1, 1}));

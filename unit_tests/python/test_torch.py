@@ -98,6 +98,12 @@ def test_box3d_overlap_gives_zero_for_flat_boxes_and_refuses_invalid_ones(poses)
         ops.box3d_overlap(boxes[:1], boxes)
 
 
+@pytest.mark.parametrize("loss", ["iou_loss", "diou_loss"])
+def test_a_rounded_target_needs_no_gradient_of_its_own(poses, loss):
+    target = corners_of(poses(4)).round(decimals=3)
+    assert gradcheck(lambda boxes: getattr(ops, loss)(boxes, target), poses(4))
+
+
 @pytest.mark.skipif(torsor.default_device() == "cpu", reason="needs CUDA")
 def test_work_follows_the_current_stream():
     with torch.cuda.stream(torch.cuda.Stream()):

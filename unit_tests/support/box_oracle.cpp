@@ -1,30 +1,16 @@
 #include "support/box_oracle.hpp"
 
 #include "support/files.hpp"
+#include "support/wide_point.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <span>
 
 namespace torsor::test {
 namespace {
 
-using Wide = long double;
+using namespace wide;
 
-struct Point {
-  Wide x, y, z;
-
-  Point operator+(const Point& p) const { return {x + p.x, y + p.y, z + p.z}; }
-  Point operator-(const Point& p) const { return {x - p.x, y - p.y, z - p.z}; }
-  Point operator*(Wide s) const { return {x * s, y * s, z * s}; }
-  Wide dot(const Point& p) const { return x * p.x + y * p.y + z * p.z; }
-  Point cross(const Point& p) const {
-    return {y * p.z - z * p.y, z * p.x - x * p.z, x * p.y - y * p.x};
-  }
-};
-
-using Corners = std::array<Point, 8>;
 using Tetrahedron = std::array<Point, 4>;
 
 struct Facet {
@@ -33,29 +19,6 @@ struct Facet {
 
   Wide height(const Point& p) const { return outward.dot(p - a); }
 };
-
-Point point_at(const BoxValues& box, std::size_t first) {
-  return {box[first], box[first + 1], box[first + 2]};
-}
-
-Corners corners_from(const Point& origin, const BoxValues& box) {
-  constexpr Point unit_cube[] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},
-                                 {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}};
-  Corners corners;
-  for (std::size_t k = 0; k < 8; ++k) {
-    if (box.size() == 24) {
-      corners[k] = point_at(box, 3 * k) - origin;
-      continue;
-    }
-    const Point v = box.size() == 10 ? point_at(box, 6) : Point{0, 0, std::sin(Wide{box[6]} / 2)};
-    const Wide w = box.size() == 10 ? box[9] : std::cos(Wide{box[6]} / 2);
-    const Point side = unit_cube[k] - Point{0.5, 0.5, 0.5};
-    const Point p{side.x * box[3], side.y * box[4], side.z * box[5]};
-    corners[k] =
-        (point_at(box, 0) - origin) + p + v.cross(v.cross(p) + p * w) * (2 / (v.dot(v) + w * w));
-  }
-  return corners;
-}
 
 Point centroid(const Corners& corners) {
   Point total{};
@@ -81,10 +44,36 @@ std::vector<Facet> facets_of(const Corners& p) {
   return facets;
 }
 
-Wide volume_below(Tetrahedron t, std::span<const Facet> planes) {
-  const Wide whole = std::abs((t[1] - t[0]).cross(t[2] - t[0]).dot(t[3] - t[0])) / 6;
-  if (planes.empty() || whole == 0) {
-    return whole;
+/// The sum of tetrahedra.
+struct Body {
+  Wide volume = 0;
+  Point moment{};
+  std::vector<Point> corners;
+};
+
+/// The base times the height, which unlike a determinant keeps the digits of a needle.
+Wide volume_of(const Tetrahedron& t) {
+  std::array<Point, 3> edges{t[1] - t[0], t[2] - t[0], t[3] - t[0]};
+  Wide volume = 1;
+  for (int i = 0; i < 3 && volume > 0; ++i) {
+    const Wide square = edges[i].dot(edges[i]);
+    volume *= square;
+    for (int j = i + 1; j < 3 && square > 0; ++j) {
+      edges[j] = edges[j] - edges[i] * (edges[j].dot(edges[i]) / square);
+    }
+  }
+  return std::sqrt(volume) / 6;
+}
+
+void add_below(Tetrahedron t, std::span<const Facet> planes, Body& body) {
+  if ((t[1] - t[0]).cross(t[2] - t[0]).dot(t[3] - t[0]) == 0 && volume_of(t) == 0) {
+    return;
+  }
+  if (planes.empty()) {
+    body.volume += volume_of(t);
+    body.moment = body.moment + (t[0] + t[1] + t[2] + t[3]) * (volume_of(t) / 4);
+    body.corners.insert(body.corners.end(), t.begin(), t.end());
+    return;
   }
   const Facet& plane = planes.front();
   const auto inside =
@@ -94,14 +83,15 @@ Wide volume_below(Tetrahedron t, std::span<const Facet> planes) {
     return t[in] +
            (t[out] - t[in]) * (plane.height(t[in]) / (plane.height(t[in]) - plane.height(t[out])));
   };
-  const auto rest = [&](const Tetrahedron& part) { return volume_below(part, planes.subspan(1)); };
+  const auto rest = [&](const Tetrahedron& part) { add_below(part, planes.subspan(1), body); };
   const auto prism = [&](const std::array<Point, 6>& p) {
-    return rest({p[0], p[1], p[2], p[3]}) + rest({p[1], p[2], p[3], p[4]}) +
-           rest({p[2], p[3], p[4], p[5]});
+    rest({p[0], p[1], p[2], p[3]});
+    rest({p[1], p[2], p[3], p[4]});
+    rest({p[2], p[3], p[4], p[5]});
   };
   switch (inside) {
   case 0:
-    return 0;
+    return;
   case 1:
     return rest({t[0], cut(0, 1), cut(0, 2), cut(0, 3)});
   case 2:
@@ -113,31 +103,47 @@ Wide volume_below(Tetrahedron t, std::span<const Facet> planes) {
   }
 }
 
-Wide volume_below(const Corners& corners, std::span<const Facet> planes) {
-  Wide total = 0;
+Body body_below(const Corners& corners, std::span<const Facet> planes) {
+  Body body;
   for (const Facet& facet : facets_of(corners)) {
-    total += volume_below(Tetrahedron{centroid(corners), facet.a, facet.b, facet.c}, planes);
+    add_below({centroid(corners), facet.a, facet.b, facet.c}, planes, body);
   }
-  return total;
+  return body;
+}
+
+/// As seen from a's first three values.
+Body shared_body(const BoxValues& a, const BoxValues& b) {
+  std::vector<Facet> planes = facets_of(corners_from(point_at(a, 0), b));
+  if (b.size() != 24) { // each face is flat, so one of its triangles will do
+    planes = {planes[0], planes[2], planes[4], planes[6], planes[8], planes[10]};
+  }
+  return body_below(corners_from(point_at(a, 0), a), planes);
 }
 
 } // namespace
 
 TrueOverlap true_overlap(const BoxValues& a, const BoxValues& b) {
-  const Corners first = corners_from(point_at(a, 0), a);
-  const Corners second = corners_from(point_at(a, 0), b);
-  const Wide first_volume = volume_below(first, {});
-  const Wide second_volume = volume_below(second, {});
+  const Wide first_volume = body_below(corners_from(point_at(a, 0), a), {}).volume;
+  const Wide second_volume = body_below(corners_from(point_at(a, 0), b), {}).volume;
   if (first_volume == 0 || second_volume == 0) {
     return {0, 0};
   }
-  std::vector<Facet> planes = facets_of(second);
-  if (b.size() != 24) { // each face is flat, so one of its triangles will do
-    planes = {planes[0], planes[2], planes[4], planes[6], planes[8], planes[10]};
-  }
-  const Wide shared = volume_below(first, planes);
+  const Wide shared = shared_body(a, b).volume;
   return {static_cast<double>(shared),
           static_cast<double>(shared / (first_volume + second_volume - shared))};
+}
+
+TrueIntersection true_intersection(const BoxValues& a, const BoxValues& b) {
+  const Body body = shared_body(a, b);
+  const Point middle = body.moment * (1 / body.volume);
+  Wide extent = 0;
+  for (const Point& corner : body.corners) {
+    extent = std::max(extent, (corner - middle).length());
+  }
+  const auto [x, y, z] = point_at(a, 0) + middle;
+  return {static_cast<double>(body.volume),
+          {static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)},
+          static_cast<double>(extent)};
 }
 
 BoxValues corners_of(const BoxValues& box) {

@@ -16,6 +16,15 @@ struct TrueOverlap {
 /// Shares no code or method with the library: it cuts tetrahedra by planes, in long double.
 TrueOverlap true_overlap(const BoxValues& a, const BoxValues& b);
 
+struct TrueIntersection {
+  double volume;
+  double centroid[3];
+  double extent; ///< the furthest that it reaches from there
+};
+
+/// By the same method.
+TrueIntersection true_intersection(const BoxValues& a, const BoxValues& b);
+
 BoxValues corners_of(const BoxValues& box);
 
 struct BoxCase {

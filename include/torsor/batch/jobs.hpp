@@ -91,6 +91,21 @@ struct InsideJob {
   std::string boxes, points;
 };
 
+enum class ContactResult : std::uint8_t { contact, patch, intersection };
+
+/// What the rows of b are.
+enum class Against : std::uint8_t { boxes, half_spaces, points };
+
+struct ContactJob {
+  std::string a;
+  std::string b; ///< with `within` it may be empty, for the pairs i < j of a
+
+  /// Lists the pairs that are no further apart than this. Otherwise row meets row, or b's only one.
+  std::optional<double> within = std::nullopt;
+  ContactResult result = ContactResult::contact;
+  Against against = Against::boxes;
+};
+
 struct EvalJob {
   std::string truth, detections;
   std::vector<double> thresholds = {0.5};
@@ -109,6 +124,7 @@ Progress iou(const Communicator& ranks, const IouJob& job, const Options& option
 Progress lie(const Communicator& ranks, const LieJob& job, const Options& options);
 Progress nms(const Communicator& ranks, const NmsJob& job, const Options& options);
 Progress inside(const Communicator& ranks, const InsideJob& job, const Options& options);
+Progress contact(const Communicator& ranks, const ContactJob& job, const Options& options);
 
 /// The output is the precision-recall curves. Nothing is printed.
 Evaluation eval(const Communicator& ranks, const EvalJob& job, const Options& options);

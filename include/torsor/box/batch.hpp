@@ -24,6 +24,7 @@ enum class Pairing : std::uint8_t { all_pairs, row_by_row };
 struct BoxNeeds {
   bool parallelepiped = false;
   BirdsEye birds_eye = BirdsEye::off;
+  bool rectangular = false;
 };
 
 /// Compiled in the library, for every enabled execution space and for float and double.
@@ -43,6 +44,7 @@ struct BoxProperties {
   static std::vector<InvalidBox> invalid(const ExecutionSpace& exec, Rows<const T> boxes,
                                          BoxNeeds needs);
   static void convert(const ExecutionSpace& exec, const GivenRows<T>& from, Rows<T> to);
+  static void fit(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> poses, Rows<T> distance);
   static void bounds(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> bounds,
                      BirdsEye birds_eye = BirdsEye::off);
 };
@@ -129,6 +131,16 @@ void convert(const Exec& exec, const From& from, const To& to) {
   using T = detail::RealOfGiven<Exec, From>;
   detail::BoxProperties<Exec, T>::convert(exec, detail::lower_given<Exec>(from),
                                           detail::lower<T, Exec>(to));
+}
+
+/// The nearest rectangular boxes, by the rules in fit.hpp: (N, 10) poses, and (N) distances, which
+/// may be torsor::skip.
+template <class Exec, class Boxes, class Poses, class Distance>
+void fit(const Exec& exec, const Boxes& boxes, const Poses& poses, const Distance& distance) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxProperties<Exec, T>::fit(exec, detail::lower<const T, Exec>(boxes),
+                                      detail::lower<T, Exec>(poses),
+                                      detail::lower<T, Exec>(distance));
 }
 
 } // namespace box

@@ -22,6 +22,12 @@ struct Bounds {
   }
 };
 
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const Bounds<T>& bounds) {
+  return out << "{low " << bounds.low << ", high " << bounds.high << '}';
+}
+
 namespace detail {
 
 /// From the six limits in turn, the low ones first.

@@ -43,8 +43,9 @@ enum class BoxStatus : std::uint8_t {
   negative_size,
   zero_quaternion,
   bad_corners,        ///< out of order, not convex, or with a face that is not flat
-  not_parallelepiped, ///< only for gradients, which a frustum does not have
+  not_parallelepiped, ///< only for its own gradient, which a frustum does not have
   tilted,             ///< only for a bird's-eye view
+  not_rectangular,    ///< only for contact
 };
 
 /// Results that involve an invalid box are NaN.
@@ -65,11 +66,16 @@ constexpr std::string_view describe(BoxStatus status) {
   case BoxStatus::zero_quaternion:
     return "the quaternion is zero";
   case BoxStatus::bad_corners:
-    return "the corners are out of order, or bound no convex solid with six flat faces";
+    return "the corners are out of order, or bound no convex solid with six flat faces. If they "
+           "were rounded, fit gives the nearest box";
   case BoxStatus::not_parallelepiped:
-    return "gradients are not supported for frustums, only for parallelepipeds";
+    return "gradients are not supported for frustums, only for parallelepipeds. If the corners "
+           "were rounded, fit gives the nearest box";
   case BoxStatus::tilted:
     return "the box is not upright, as a bird's-eye view needs";
+  case BoxStatus::not_rectangular:
+    return "contact needs a rectangular box. If the corners were rounded, fit gives the nearest "
+           "one";
   }
   return "unknown status";
 }
@@ -79,5 +85,35 @@ struct Overlap {
   T volume; ///< of the intersection
   T iou;
 };
+
+template <class... Stream>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out, BoxStatus status) {
+  return out << describe(status);
+}
+
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const CornerBox<T>& box) {
+  return detail::print_list(out, box.corners);
+}
+
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const PoseBox<T>& box) {
+  return out << "{centre " << box.centre << ", size " << box.size << ", rotation " << box.rotation
+             << '}';
+}
+
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const YawBox<T>& box) {
+  return out << "{centre " << box.centre << ", size " << box.size << ", yaw " << box.yaw << '}';
+}
+
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const Overlap<T>& overlap) {
+  return out << "{volume " << overlap.volume << ", iou " << overlap.iou << '}';
+}
 
 } // namespace torsor

@@ -143,6 +143,13 @@ private:
   Values values_;
 };
 
+/// Its stored values.
+template <class... Stream, class T, Group Id>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const LieGroup<T, Id>& element) {
+  return out << element.values();
+}
+
 template <class T>
 using SO3 = LieGroup<T, Group::SO3>;
 template <class T>

@@ -116,6 +116,12 @@ TORSOR_FUNCTION constexpr Mat3<T> cross_matrix(const Vec3<T>& a) {
   return {{{T(0), -a[2], a[1]}, {a[2], T(0), -a[0]}, {-a[1], a[0], T(0)}}};
 }
 
+template <class... Stream, class T, int R, int C>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const Mat<T, R, C>& m) {
+  return detail::print_list(out, m.rows);
+}
+
 namespace detail {
 
 /// The vector whose cross_matrix is m - m^T.

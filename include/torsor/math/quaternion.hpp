@@ -48,6 +48,12 @@ TORSOR_FUNCTION constexpr Mat3<T> rotation_matrix(const Quaternion<T>& q) {
   return m;
 }
 
+template <class... Stream, class T>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out,
+                                          const Quaternion<T>& q) {
+  return out << q.values();
+}
+
 namespace detail {
 
 /// The symmetric matrix that is 4 q q^T when m is the rotation of q. For any m, its dominant

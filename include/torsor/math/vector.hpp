@@ -2,7 +2,10 @@
 
 #include <torsor/math/detail/scalar.hpp>
 
+#include <Kokkos_ReductionIdentity.hpp>
+
 #include <concepts>
+#include <iosfwd>
 #include <type_traits>
 
 namespace torsor {
@@ -262,4 +265,34 @@ TORSOR_FUNCTION Vec<T, N> normalize(const Vec<T, N>& v) {
   return detail::divide_or_zero(scaled, sqrt(dot(scaled, scaled)));
 }
 
+namespace detail {
+
+/// The stream's width holds for each item.
+template <class Stream, class Item, int N>
+Stream& print_list(Stream& out, const Item (&items)[N]) {
+  const auto width = out.width(0);
+  for (int i = 0; i < N; ++i) {
+    (out << (i == 0 ? "[" : ", ")).width(width);
+    out << items[i];
+  }
+  return out << ']';
+}
+
+} // namespace detail
+
+/// This and the others are templates on the stream, so that an application's own one is preferred.
+template <class... Stream, class T, int N>
+std::basic_ostream<Stream...>& operator<<(std::basic_ostream<Stream...>& out, const Vec<T, N>& v) {
+  return detail::print_list(out, v.values);
+}
+
 } // namespace torsor
+
+/// Lets parallel_reduce sum into a Vec, or multiply.
+template <class T, int N>
+struct Kokkos::reduction_identity<torsor::Vec<T, N>> {
+  TORSOR_FUNCTION static constexpr torsor::Vec<T, N> sum() { return {}; }
+  TORSOR_FUNCTION static constexpr torsor::Vec<T, N> prod() {
+    return torsor::Vec<T, N>::filled(T(1));
+  }
+};

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from torsor import _core
-from torsor._arguments import real
+from torsor._arguments import integers, real
 from torsor._core import Tensor, asarray
 
 Over = Literal["union", "a", "b"]
@@ -34,8 +34,21 @@ class Separate(NamedTuple):
     w_first: bool = False
 
 
+class Shifted(NamedTuple):
+    """A list of pairs in a periodic cell, as an Index gives them."""
+
+    pairs: Any
+    shifts: Any
+    period: Sequence[float]
+
+
+class Gradients(NamedTuple):
+    a: Tensor
+    b: Tensor
+
+
 # They are pickled and shown under their public names.
-for _class in (InvalidBoxWarning, Ragged, Separate):
+for _class in (InvalidBoxWarning, Ragged, Separate, Shifted, Gradients):
     _class.__module__ = "torsor.box"
 
 
@@ -84,6 +97,13 @@ def as_boxes(boxes: Any, *others: Any) -> Tensor:
 def as_list(boxes: Any, *others: Any) -> tuple[Tensor, Tensor | None]:
     rows, offsets = boxes if isinstance(boxes, Ragged) else (boxes, None)
     return as_boxes(rows, *others), optional(offsets)
+
+
+def as_listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[float]]:
+    rows, shifts, period = pairs if isinstance(pairs, Shifted) else (pairs, None, None)
+    if isinstance(shifts, list | tuple):
+        shifts = Tensor(shifts, "int32", boxes.device)
+    return integers(rows, boxes), optional(shifts), as_period(period)
 
 
 def warned(result_and_count: tuple[_Result, int]) -> _Result:

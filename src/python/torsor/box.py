@@ -8,21 +8,41 @@ from typing import Any, Literal, NamedTuple
 
 from torsor import _core
 from torsor._arguments import integers, real, reals
+from torsor._box_arguments import Gradients as Gradients
 from torsor._box_arguments import InvalidBoxWarning as InvalidBoxWarning
 from torsor._box_arguments import Over as Over
 from torsor._box_arguments import Ragged as Ragged
 from torsor._box_arguments import Separate as Separate
+from torsor._box_arguments import Shifted as Shifted
 from torsor._box_arguments import Up as Up
 from torsor._box_arguments import (
     as_boxes,
     as_list,
+    as_listed,
     as_measure,
-    as_period,
     as_up,
     choice,
     optional,
     warned,
 )
+from torsor._contact import Contacts as Contacts
+from torsor._contact import ContactState as ContactState
+from torsor._contact import Fit as Fit
+from torsor._contact import HalfSpaces as HalfSpaces
+from torsor._contact import Intersections as Intersections
+from torsor._contact import Patches as Patches
+from torsor._contact import Points as Points
+from torsor._contact import contact_listed as contact_listed
+from torsor._contact import contact_paired as contact_paired
+from torsor._contact import distance_listed_backward as distance_listed_backward
+from torsor._contact import distance_paired_backward as distance_paired_backward
+from torsor._contact import fit as fit
+from torsor._contact import intersection_listed as intersection_listed
+from torsor._contact import intersection_paired as intersection_paired
+from torsor._contact import patch_listed as patch_listed
+from torsor._contact import patch_paired as patch_paired
+from torsor._contact import validate_contact as validate_contact
+from torsor._contact import wrench as wrench
 from torsor._core import Tensor
 from torsor._index import Index as Index
 from torsor._index import Located as Located
@@ -42,19 +62,6 @@ class SparseOverlap(NamedTuple):
     pairs: Tensor
     volume: Tensor
     iou: Tensor
-
-
-class Shifted(NamedTuple):
-    """A list of pairs in a periodic cell, as an Index gives them."""
-
-    pairs: Any
-    shifts: Any
-    period: Sequence[float]
-
-
-class Gradients(NamedTuple):
-    a: Tensor
-    b: Tensor
 
 
 class ClassScore(NamedTuple):
@@ -78,13 +85,6 @@ def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any) -> Gradients:
     return Gradients(*_core._overlap_backward(paired, _weights(grad, a), a, b))
 
 
-def _listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[float]]:
-    rows, shifts, period = pairs if isinstance(pairs, Shifted) else (pairs, None, None)
-    if isinstance(shifts, list | tuple):
-        shifts = Tensor(shifts, "int32", boxes.device)
-    return integers(rows, boxes), optional(shifts), as_period(period)
-
-
 def overlap(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
     """(..., N) boxes against (..., M) give (..., N, M)."""
     return Overlap(*_core._overlap(False, real(a, b), real(b, a), *as_measure(over, birds_eye)))
@@ -99,7 +99,7 @@ def overlap_listed(
 ) -> Overlap:
     """Of (P, 2) int64 rows of a and of b, which may be Shifted."""
     a, b = reals(a, b)
-    return Overlap(*_core._overlap_listed(a, b, _listed(pairs, a), *as_measure(over, birds_eye)))
+    return Overlap(*_core._overlap_listed(a, b, as_listed(pairs, a), *as_measure(over, birds_eye)))
 
 
 def overlap_ragged(a: Ragged, b: Ragged, over: Over = "union", birds_eye: Up = None) -> Overlap:
@@ -153,7 +153,7 @@ def overlap_listed_backward(
     """A box's gradient sums over its pairs. If a and b are one set, add the two."""
     a, b = reals(a, b)
     weights = _weights((grad_volume, grad_iou), a)
-    return Gradients(*_core._overlap_listed_backward(weights, a, b, _listed(pairs, a)))
+    return Gradients(*_core._overlap_listed_backward(weights, a, b, as_listed(pairs, a)))
 
 
 def bounds(boxes: Any) -> Tensor:

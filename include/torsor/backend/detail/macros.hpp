@@ -24,6 +24,14 @@
 /// all of them get the same rounding and none pays for its registers.
 #define TORSOR_COMPILED_ONCE __attribute__((noinline)) KOKKOS_FUNCTION
 
+/// The same for a function whose call would cost a GPU more than its work, by sending its values
+/// through memory. A GPU's compiler fuses the same products in each copy, which tests check.
+#ifdef TORSOR_DEVICE_PASS
+#define TORSOR_COMPILED_ONCE_ON_HOST TORSOR_FUNCTION
+#else
+#define TORSOR_COMPILED_ONCE_ON_HOST TORSOR_COMPILED_ONCE
+#endif
+
 /// TORSOR_UNROLL precedes a short loop whose index must be a constant for its arrays to stay in
 /// registers.
 #if defined(TORSOR_DEVICE_PASS) || defined(__clang__)

@@ -9,9 +9,41 @@ template <class S>
 struct PlaneMoments {
   S area;
   Vec2<S> first;
+
+  TORSOR_FUNCTION PlaneMoments& operator+=(const PlaneMoments& other) {
+    area = area + other.area;
+    first += other.first;
+    return *this;
+  }
 };
 
-/// What three strips leave of the square [-1, 1]^2, without a branch. Each side has a
+/// Six times the moments of the triangle between the origin and one side of an outline.
+template <class S>
+TORSOR_FUNCTION PlaneMoments<S> six_moments(const Vec2<S>& from, const Vec2<S>& to) {
+  const S twice_area = cross(from, to - from);
+  return {S(3) * twice_area, twice_area * (from + to)};
+}
+
+/// What strips leave of [-1, 1], by the rules of ClippedSquare and part_in_cube.
+class ClippedSegment {
+public:
+  TORSOR_FUNCTION void cut(double level, double slope, double slack) {
+    const double per_slope = quick_divide(1.0, away_from_zero(slope, 1e-100));
+    const double inwards = copysign(1.0, slope);
+    const bool is_within = abs(level) + abs(slope) <= 1 + slack;
+    low_ = is_within ? low_ : greater(low_, (-inwards - level) * per_slope);
+    high_ = is_within ? high_ : lesser(high_, (inwards - level) * per_slope);
+    weight_ = abs(slope) + abs(1 - abs(level)) <= slack ? 0.5 : weight_;
+  }
+
+  TORSOR_FUNCTION double length() const { return weight_ * greater(high_ - low_, 0.0); }
+  TORSOR_FUNCTION double middle() const { return (low_ + high_) / 2; }
+
+private:
+  double low_ = -1, high_ = 1, weight_ = 1;
+};
+
+/// What up to three strips leave of the square [-1, 1]^2, without a branch. Each side has a
 /// place of its own, in no order, and one that is cut away shrinks to a point.
 template <class S>
 class ClippedSquare {
@@ -49,16 +81,13 @@ public:
     sides_[5 + 2 * cuts] = low;
   }
 
-  /// After three cuts.
   TORSOR_FUNCTION PlaneMoments<S> moments() const {
     PlaneMoments<S> total{};
     TORSOR_UNROLL_ON_GPU
     for (const Side& side : sides_) {
-      const S twice_area = cross(side.from, side.to - side.from);
-      total.area = total.area + twice_area;
-      total.first += twice_area * (side.from + side.to);
+      total += six_moments(side.from, side.to);
     }
-    return {S(0.5) * total.area, S(1.0 / 6) * total.first};
+    return {S(1.0 / 6) * total.area, S(1.0 / 6) * total.first};
   }
 
 private:

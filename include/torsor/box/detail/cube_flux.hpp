@@ -171,6 +171,12 @@ TORSOR_FUNCTION S twice_flux_of_opposite_faces(const Vec3<S>& corner, const Vec3
   return orientation * difference;
 }
 
+/// The flux of a sliver may cancel to nothing. But no plane separates it, so it keeps a share.
+template <class S>
+TORSOR_FUNCTION S share_if_meeting(const S& weight, const S& share) {
+  return select(weight > S(0), clamp(share, S(least_share<S>), S(1)), S(0));
+}
+
 /// The share of the unit cube that lies in the solid.
 template <class S>
 TORSOR_FUNCTION S share_of_cube(const NearCube<S>& solid) {
@@ -181,7 +187,7 @@ TORSOR_FUNCTION S share_of_cube(const NearCube<S>& solid) {
         twice_flux + twice_flux_of_opposite_faces(solid.corner, solid.edges[(k + 1) % 3],
                                                   solid.edges[(k + 2) % 3], solid.edges[k]);
   }
-  return select(solid.meets > S(0), saturate(S(0.5) * abs(twice_flux)), S(0));
+  return share_if_meeting(solid.weight, S(0.5) * abs(twice_flux));
 }
 
 } // namespace torsor::detail

@@ -3,11 +3,23 @@
 #include <torsor/box/convert.hpp>
 #include <torsor/box/detail/pair_gradient.hpp>
 
-/// From a SolidGradient to the gradient of a form's stored values, which has the form's own type.
-/// A NaN for the volume spoils all of it.
+/// From the gradient by a solid to that by a form's stored values, which has the form's own type.
 namespace torsor::detail {
 
-TORSOR_FUNCTION Mat3<double> by_half_edges(const SolidGradient& grad, const Mat3<double>& edges) {
+/// By a parallelepiped's centre, and by its half-edges in the order of the box's own axes.
+struct FitGradient {
+  Vec3<double> centre;
+  Mat3<double> half_edges;
+
+  TORSOR_FUNCTION FitGradient& operator+=(const FitGradient& other) {
+    centre += other.centre;
+    half_edges = half_edges + other.half_edges;
+    return *this;
+  }
+};
+
+/// A NaN for the volume spoils all of it.
+TORSOR_FUNCTION FitGradient by_fit(const SolidGradient& grad, const Mat3<double>& edges) {
   const Mat3<double> normals = cofactors(edges);
   const double determinant = dot(edges[0], normals[0]);
   const Mat3<double> by_normal =
@@ -20,11 +32,7 @@ TORSOR_FUNCTION Mat3<double> by_half_edges(const SolidGradient& grad, const Mat3
                           compare(edges[k][2], 0)};
     result[k] = by_normal * normals[k] + grad.reach * signs.cast<double>();
   }
-  return result;
-}
-
-TORSOR_FUNCTION Vec3<double> by_centre(const SolidGradient& grad) {
-  return grad.centre + Vec3<double>::filled(0 * grad.volume);
+  return {grad.centre + Vec3<double>::filled(0 * grad.volume), result};
 }
 
 template <class T>
@@ -33,11 +41,11 @@ struct CuboidGradient {
   Vec3<double> turn{}; ///< for a small rotation about the world's axes
 
   template <class Form>
-  TORSOR_FUNCTION CuboidGradient(const SolidGradient& grad, const Form& box)
-      : centre(by_centre(grad).template cast<T>()) {
+  TORSOR_FUNCTION CuboidGradient(const FitGradient& grad, const Form& box)
+      : centre(grad.centre.cast<T>()) {
     const Mat3<double> axes = unit_axes(box);
     const Mat3<double> edges = fit(box.centre, box.size, axes).half_edges;
-    const Mat3<double> by_edges = by_half_edges(grad, edges);
+    const Mat3<double>& by_edges = grad.half_edges;
     TORSOR_UNROLL
     for (int k = 0; k < 3; ++k) {
       size[k] = static_cast<T>(dot(axes[k], by_edges[k]) / 2);
@@ -47,7 +55,7 @@ struct CuboidGradient {
 };
 
 template <class T>
-TORSOR_FUNCTION PoseBox<T> form_gradient(const SolidGradient& grad, const PoseBox<T>& box) {
+TORSOR_FUNCTION PoseBox<T> form_gradient(const FitGradient& grad, const PoseBox<T>& box) {
   const CuboidGradient<T> cuboid(grad, box);
   const Quaternion<double> unit = unit_rotation(box);
   const double length = dot(unit.values(), box.rotation.values().template cast<double>());
@@ -57,26 +65,26 @@ TORSOR_FUNCTION PoseBox<T> form_gradient(const SolidGradient& grad, const PoseBo
 }
 
 template <class T>
-TORSOR_FUNCTION YawBox<T> form_gradient(const SolidGradient& grad, const YawBox<T>& box) {
+TORSOR_FUNCTION YawBox<T> form_gradient(const FitGradient& grad, const YawBox<T>& box) {
   const CuboidGradient<T> cuboid(grad, box);
   return {cuboid.centre, cuboid.size, static_cast<T>(cuboid.turn[2])};
 }
 
 template <class T>
-TORSOR_FUNCTION CornerBox<T> by_corners(const SolidGradient& grad, const Mat3<double>& half_edges) {
+TORSOR_FUNCTION CornerBox<T> form_gradient(const FitGradient& grad, const CornerBox<T>& /*box*/) {
   // The fit is an eighth of the transpose of the map from a parallelepiped to its corners.
-  const Parallelepiped<double> by_fit{{}, grad.centre, by_half_edges(grad, half_edges)};
+  const Parallelepiped<double> solid{{}, grad.centre, grad.half_edges};
   CornerBox<T> result;
   TORSOR_UNROLL
   for (int sides = 0; sides < 8; ++sides) {
-    result.corners[corner_index(sides)] = (corner_from_anchor(by_fit, sides) / 8).cast<T>();
+    result.corners[corner_index(sides)] = (corner_from_anchor(solid, sides) / 8).cast<T>();
   }
   return result;
 }
 
-template <class T>
-TORSOR_FUNCTION CornerBox<T> form_gradient(const SolidGradient& grad, const CornerBox<T>& box) {
-  return by_corners<T>(grad, fit(box).half_edges);
+template <class Form>
+TORSOR_FUNCTION Form form_gradient(const SolidGradient& grad, const Form& box) {
+  return form_gradient(by_fit(grad, fit(box).half_edges), box);
 }
 
 } // namespace torsor::detail

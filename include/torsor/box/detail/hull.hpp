@@ -14,7 +14,7 @@ public:
   static constexpr double greatest_warp = 0.02;
 
   struct Triangle {
-    Vec3<double> a, b, c;
+    const Vec3<double>&a, &b, &c;
 
     TORSOR_FUNCTION Vec3<double> normal() const { return cross(b - a, c - a); }
 
@@ -26,41 +26,28 @@ public:
 
   Vec3<double> corners[8]; ///< indexed by sides, as in corner_index
 
-  template <class Solid>
-  TORSOR_FUNCTION explicit Hull(const Solid& solid) {
+  /// From corner(sides).
+  template <std::invocable<int> Corner>
+  TORSOR_FUNCTION explicit Hull(const Corner& corner) {
+    TORSOR_UNROLL
     for (int sides = 0; sides < 8; ++sides) {
-      corners[sides] = corner_from_anchor(solid, sides);
+      corners[sides] = corner(sides);
     }
     triangulate();
   }
 
-  /// Needed again after the corners are mirrored.
-  KOKKOS_FUNCTION void triangulate() {
-    double six_volumes = 0;
-    for (int face = 0; face < 6; ++face) {
-      const int axis = face / 2;
-      const int base = (face % 2) << axis;
-      const int u = 1 << ((axis + 2 - face % 2) % 3);
-      const int v = 1 << ((axis + 1 + face % 2) % 3);
-      set_face(face, base, base + u, base + u + v, base + v);
-      six_volumes += cone(2 * face) + cone(2 * face + 1) + twist(face) / 2;
-    }
-    for (int face = 0; face < 6; ++face) {
-      const std::uint8_t* loop = faces_[face];
-      if (six_volumes < 0) {
-        set_face(face, loop[0], loop[3], loop[2], loop[1]);
-      }
-      // Of a face's two diagonals, the hull has the one that encloses more.
-      if (twist(face) > 0) {
-        set_face(face, loop[1], loop[2], loop[3], loop[0]);
-      }
-    }
-  }
+  template <class T>
+  TORSOR_FUNCTION explicit Hull(const CornerBox<T>& box)
+      : Hull([&](int sides) TORSOR_INLINE { return corner_from_anchor(box, sides); }) {}
 
   /// Anticlockwise from outside. Triangles 2 f and 2 f + 1 make up face f.
+  TORSOR_FUNCTION Vec3<int> triangle_corners(int i) const {
+    return {loop_corner(i / 2, 0), loop_corner(i / 2, 1 + i % 2), loop_corner(i / 2, 2 + i % 2)};
+  }
+
   TORSOR_FUNCTION Triangle triangle(int i) const {
-    const std::uint8_t* loop = faces_[i / 2];
-    return {corners[loop[0]], corners[loop[1 + i % 2]], corners[loop[2 + i % 2]]};
+    const Vec3<int> loop = triangle_corners(i);
+    return {corners[loop[0]], corners[loop[1]], corners[loop[2]]};
   }
 
   KOKKOS_FUNCTION double volume() const {
@@ -77,24 +64,29 @@ public:
     for (int i = 0; i < triangle_count; ++i) {
       const Triangle t = triangle(i);
       const Vec3<double> normal = t.normal();
-      const double normal_rounding = t.normal_rounding();
-      double depth = 0;
-      double sag = 0;
-      for (int k = 0; k < 8; ++k) {
+      const auto height = [&](int k) TORSOR_INLINE { return dot(normal, corners[k] - t.a); };
+      const auto noise = [&](int k) {
         const Vec3<double> p = corners[k] - t.a;
-        const double height = dot(normal, p);
-        const double noise = 2 * rounding *
-                                 sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) +
-                                     magnitudes(cross(t.c - t.a, p))) +
-                             normal_rounding * sum(magnitudes(p));
-        if (height > noise) {
+        return 2 * rounding *
+                   sum(magnitudes(normal) + magnitudes(cross(t.b - t.a, p)) +
+                       magnitudes(cross(t.c - t.a, p))) +
+               t.normal_rounding() * sum(magnitudes(p));
+      };
+      // The first term of every corner's noise, which spares most of them the rest.
+      const double least_noise = 2 * rounding * sum(magnitudes(normal));
+      int deepest = 0;
+      double lowest = 0;
+      for (int k = 0; k < 8; ++k) {
+        if (height(k) > least_noise && height(k) > noise(k)) {
           return BoxStatus::bad_corners;
         }
-        depth = greater(depth, -height - noise);
-        if (k == faces_[i / 2][i % 2 == 0 ? 3 : 1]) {
-          sag = -height - noise;
-        }
+        deepest = height(k) < lowest ? k : deepest;
+        lowest = lesser(lowest, height(k));
       }
+      const int fourth = loop_corner(i / 2, i % 2 == 0 ? 3 : 1);
+      const double depth = greater(-lowest - noise(deepest), 0.0);
+      const double sag =
+          -height(fourth) > greatest_warp * depth ? -height(fourth) - noise(fourth) : 0;
       if (sag > greatest_warp * depth) {
         return BoxStatus::bad_corners;
       }
@@ -104,10 +96,46 @@ public:
   }
 
 private:
-  TORSOR_FUNCTION void set_face(int face, int a, int b, int c, int d) {
-    const int loop[] = {a, b, c, d};
+  /// Corner k of a face, anticlockwise from outside if the box is right-handed.
+  TORSOR_FUNCTION static constexpr int face_corner(int face, int k) {
+    const int axis = face / 2;
+    const int u = 1 << ((axis + 2 - face % 2) % 3);
+    const int v = 1 << ((axis + 1 + face % 2) % 3);
+    return ((face % 2) << axis) + (k == 1 || k == 2 ? u : 0) + (k >= 2 ? v : 0);
+  }
+
+  /// Its four corners as the bytes of a word, in steps of so many.
+  TORSOR_FUNCTION static constexpr std::uint32_t face_loop(int face, int step) {
+    std::uint32_t loop = 0;
+    TORSOR_UNROLL
     for (int k = 0; k < 4; ++k) {
-      faces_[face][k] = static_cast<std::uint8_t>(loop[k]);
+      loop |= face_corner(face, k * step % 4) << (8 * k);
+    }
+    return loop;
+  }
+
+  TORSOR_FUNCTION int loop_corner(int face, int k) const {
+    return static_cast<int>((loops_[face] >> (8 * k)) & 7);
+  }
+
+  KOKKOS_FUNCTION void triangulate() {
+    double twists[6]; // six times the volume that a face's second diagonal adds to its first
+    double twelve_volumes = 0;
+    TORSOR_UNROLL
+    for (int face = 0; face < 6; ++face) {
+      const auto at = [&](int k) TORSOR_INLINE { return corners[face_corner(face, k)]; };
+      const Vec3<double> twice_area = cross(at(2) - at(0), at(3) - at(1));
+      twists[face] = dot(at(1) - at(0), twice_area);
+      twelve_volumes += dot(at(0) - corners[0] + (at(1) - corners[0]), twice_area);
+    }
+    const bool is_mirrored = copysign(1.0, twelve_volumes) < 0;
+    TORSOR_UNROLL
+    for (int face = 0; face < 6; ++face) {
+      // Of a face's two diagonals, the hull has the one that encloses more.
+      const auto is_twisted =
+          static_cast<unsigned>(copysign(1.0, twelve_volumes) * twists[face] > 0);
+      const std::uint32_t loop = is_mirrored ? face_loop(face, 3) : face_loop(face, 1);
+      loops_[face] = (loop >> (8 * is_twisted)) | (loop << (24 * is_twisted));
     }
   }
 
@@ -117,13 +145,7 @@ private:
     return dot(t.a - corners[0], t.normal());
   }
 
-  /// Six times the volume that the face's other diagonal would add.
-  TORSOR_FUNCTION double twist(int face) const {
-    const Triangle t = triangle(2 * face);
-    return dot(corners[faces_[face][3]] - t.a, t.normal());
-  }
-
-  std::uint8_t faces_[6][4] = {};
+  std::uint32_t loops_[6]; ///< anticlockwise from outside, from an end of the face's diagonal
 };
 
 } // namespace torsor::detail

@@ -1,191 +1,135 @@
 #pragma once
 
-#include <torsor/box/detail/clipped_square.hpp>
+#include <torsor/box/convert.hpp>
+#include <torsor/box/detail/distance_penalty.hpp>
 #include <torsor/box/detail/pair.hpp>
-#include <torsor/math/vector_backward.hpp>
 
-/// The shared volume grows at the integral of a face's normal velocity over its part inside the
-/// other box. Velocities are affine, so that needs each such part's area and first moment.
+/// The gradients of one pair's results, shared by the single and the batched calls.
 namespace torsor::detail {
 
-/// The gradient by all that a result may depend on, whatever the box's form.
-struct SolidGradient {
-  Vec3<double> centre;
-  Mat3<double> strain; ///< by L, where a point x moves by L (x - centre)
-  double volume;
-  Vec3<double> reach;
+/// The incoming gradients.
+struct PairWeights {
+  double volume, iou, loss;
+};
 
-  TORSOR_FUNCTION SolidGradient& operator+=(const SolidGradient& other) {
-    centre += other.centre;
-    strain = strain + other.strain;
-    volume += other.volume;
-    reach += other.reach;
-    return *this;
+/// The weights of the three volumes that the results are made of.
+struct VolumeWeights {
+  double shared_volume; ///< itself, not a weight
+  double by_shared, by_own;
+
+  TORSOR_FUNCTION VolumeWeights(const PairWeights& grad, double iou, const Solid& a,
+                                const Solid& b) {
+    const double united = (a.volume + b.volume) / (1 + iou);
+    const double by_iou = grad.iou - grad.loss;
+    shared_volume = iou * united;
+    by_shared = grad.volume + by_iou * (1 + iou) / united;
+    by_own = -by_iou * iou / united;
+  }
+
+  TORSOR_FUNCTION SolidGradient total(const SolidGradient& of_shared) const {
+    return {by_shared * of_shared.centre, by_shared * of_shared.strain, by_own, {}};
   }
 };
 
-TORSOR_FUNCTION Vec3<double> centre_to_centre(const Parallelepiped<double>& from,
-                                              const Parallelepiped<double>& to) {
-  return centre_to_anchor(from, to) + to.offset;
-}
+struct IouAndGradient {
+  double iou;
+  SolidGradient of_shared_volume; ///< by the smaller solid, and only if the IoU is above 0
+};
 
-/// Face 2 k is where a solid's edge k starts, and face 2 k + 1 where it ends.
-TORSOR_FUNCTION Face<double> face_of(const Vec3<double>& centre, const Mat3<double>& half_edges,
-                                     int face) {
-  const int k = face / 2;
-  return {centre + (face % 2 == 0 ? -1.0 : 1.0) * half_edges[k], half_edges[(k + 1) % 3],
-          half_edges[(k + 2) % 3]};
-}
+/// For two parallelepipeds with a volume, whose IoU is known.
+template <class Clipper>
+struct ClipFaces {
+  double iou;
 
-/// The batched calls replace this to clip a face in each SIMD lane.
-struct ClipFaceByFace {
-  TORSOR_FUNCTION static void clip(const Vec3<double>& centre, const Mat3<double>& half_edges,
-                                   const Vec3<double>& rounding, PlaneMoments<double>* parts) {
-    TORSOR_KEEP_ROLLED
-    for (int face = 0; face < 6; ++face) {
-      parts[face] = part_in_cube(face_of(centre, half_edges, face), rounding);
+  TORSOR_FUNCTION IouAndGradient operator()(const Solid& smaller, const Solid& larger) const {
+    if (!(iou > 0)) {
+      return {iou, {}};
     }
+    const Formula formula = formula_for(smaller.kind, larger.kind);
+    if (formula >= Formula::flux) {
+      return {iou, shared_volume_gradient<Clipper>(smaller.fit, larger.fit)};
+    }
+    const auto up = static_cast<int>(formula);
+    return {iou, shared_volume_gradient<ClipPrism>(vertical_last(smaller.fit, up),
+                                                   vertical_last(larger.fit, up))};
   }
 };
 
-/// What the rounding of each component of a turned vector is proportional to. A rotation mixes the
-/// components, so that is the largest of them. But an exact zero shows that nothing was mixed in,
-/// as for the edges of an upright box.
-TORSOR_FUNCTION Vec3<double> rounding_scale(const Vec3<double>& v) {
-  const double largest = max(magnitudes(v));
-  return {v[0] == 0 ? 0 : largest, v[1] == 0 ? 0 : largest, v[2] == 0 ? 0 : largest};
-}
-
-/// How far rounding may have moved a face of `moving` across each pair of walls of `still`, where
-/// `map` makes that a cube. Only lengths that cross a wall count, so a slab's width does not blur
-/// its top.
-TORSOR_FUNCTION Vec3<double> rounding_at_walls(const Mat3<double>& map,
-                                               const Parallelepiped<double>& moving,
-                                               const Parallelepiped<double>& still) {
-  const Vec3<double> positions = magnitudes(moving.anchor) + magnitudes(moving.offset) +
-                                 magnitudes(still.anchor) + magnitudes(still.offset);
-  const Vec3<double> gap = magnitudes(centre_to_centre(still, moving));
-  const Vec3<double> edges = rounding_scale(moving.half_edges[0]) +
-                             rounding_scale(moving.half_edges[1]) +
-                             rounding_scale(moving.half_edges[2]);
-
-  // The factors count roundings: few in a position, more in a wall's normal, and most in an edge,
-  // which has a rotation of its own. The last term is for the wall's own place, at 1.
-  Vec3<double> rounding;
-  TORSOR_UNROLL
-  for (int k = 0; k < 3; ++k) {
-    rounding[k] = epsilon<double> * (2 * dot(magnitudes(map[k]), positions) +
-                                     dot(rounding_scale(map[k]), 8 * gap + 16 * edges) + 4);
+/// Finds the IoU too. For a single pair on a CPU, that is quicker than the formulas without
+/// branches, which are made for many pairs at once.
+struct CutSolid {
+  TORSOR_FUNCTION IouAndGradient operator()(const Solid& smaller, const Solid& larger) const {
+    const auto [volume, gradient] = cut_volume_gradient(
+        smaller.fit.half_edges,
+        InCube(smaller.fit, larger.fit, Blur::for_gradients(smaller.fit, larger.fit)));
+    return {volume / (larger.volume + (smaller.volume - volume)), gradient};
   }
-  return rounding;
-}
+};
 
-/// Of the shared volume, by the first solid.
-template <class Clipper>
-TORSOR_FUNCTION SolidGradient shared_volume_gradient(const Parallelepiped<double>& moving,
-                                                     const Parallelepiped<double>& still) {
-  const Mat3<double> map = map_onto_cube(still.half_edges);
-  const Vec3<double> centre = map * centre_to_centre(still, moving);
-  const Vec3<double> rounding = rounding_at_walls(map, moving, still);
-  const double handedness = copysign(1.0, det(moving.half_edges));
-
-  PlaneMoments<double> parts[6];
-  Clipper::clip(centre, moving.half_edges * transpose(map), rounding, parts);
-
-  SolidGradient gradient{};
-  TORSOR_UNROLL
-  for (int k = 0; k < 6; k += 2) {
-    const Face<double> face = face_of({}, moving.half_edges, k + 1);
-    const Vec3<double> normal = handedness * cross(face.u, face.v);
-    const Vec2<double> first = parts[k + 1].first - parts[k].first;
-    gradient.centre += (parts[k + 1].area - parts[k].area) * normal;
-    gradient.strain =
-        gradient.strain + outer(normal, (parts[k + 1].area + parts[k].area) * face.centre +
-                                            first[0] * face.u + first[1] * face.v);
-  }
-  return gradient;
-}
-
-/// Of grad.volume times the shared volume plus grad.iou times the IoU, for solids that overlap.
-template <class Clipper>
-TORSOR_FUNCTION Gradients<SolidGradient> overlap_gradients(const Overlap<double>& grad, double iou,
-                                                           const Solid& a, const Solid& b) {
-  const double united = (a.volume + b.volume) / (1 + iou);
-  const double by_shared = grad.volume + grad.iou * (1 + iou) / united;
-  const double by_own = -grad.iou * iou / united;
-
+/// For two parallelepipeds. Those that are apart or only touch get nothing from their overlap.
+template <class Method>
+TORSOR_FUNCTION Gradients<SolidGradient> pair_gradients(const PairWeights& grad, const Solid& a,
+                                                        const Solid& b, const Method& method) {
   const bool in_order = compare(a, b) <= 0;
-  const Parallelepiped<double> smaller = in_order ? a.fit : b.fit;
-  const Parallelepiped<double> larger = in_order ? b.fit : a.fit;
-  const SolidGradient moved = shared_volume_gradient<Clipper>(smaller, larger);
+  const Solid smaller = in_order ? a : b;
+  const Solid larger = in_order ? b : a;
+  const auto [iou, moved] = method(smaller, larger);
 
-  // Moving both solids by one field only scales the shared volume, by the field's divergence. So
-  // the larger one's faces need no clipping.
-  const Mat3<double> remainder = plus_diagonal(
-      moved.strain + outer(moved.centre, centre_to_centre(larger, smaller)), -iou * united);
-  const SolidGradient of_smaller{by_shared * moved.centre, by_shared * moved.strain, by_own, {}};
-  const SolidGradient of_larger{-of_smaller.centre, -by_shared * remainder, by_own, {}};
-  return {in_order ? of_smaller : of_larger, in_order ? of_larger : of_smaller};
-}
-
-/// The distance of two centres over the diagonal of the axis-aligned box around both solids,
-/// squared: what the distance-IoU loss adds to 1 - IoU.
-class DistancePenalty {
-public:
-  TORSOR_FUNCTION DistancePenalty(const Parallelepiped<double>& a, const Parallelepiped<double>& b)
-      : gap_(centre_to_centre(a, b)) {
-    const Vec3<double> reach_a = reach(a.half_edges);
-    const Vec3<double> reach_b = reach(b.half_edges);
-    TORSOR_UNROLL
-    for (int i = 0; i < 3; ++i) {
-      const double high = gap_[i] + reach_b[i];
-      const double low = reach_b[i] - gap_[i];
-      diagonal_[i] = greater(reach_a[i], high) + greater(reach_a[i], low);
-      b_is_highest_[i] = 0.5 + 0.5 * compare(high, reach_a[i]);
-      b_is_lowest_[i] = 0.5 + 0.5 * compare(low, reach_a[i]);
-    }
-    const double square = dot(diagonal_, diagonal_);
-    per_square_ = square > 0 ? 1 / square : 0;
-  }
-
-  TORSOR_FUNCTION double value() const { return dot(gap_, gap_) * per_square_; }
-
-  TORSOR_FUNCTION void add_gradients(double grad, Gradients<SolidGradient>& to) const {
-    const Vec3<double> by_diagonal = -2 * grad * value() * per_square_ * diagonal_;
-    const Vec3<double> by_gap =
-        2 * grad * per_square_ * gap_ + by_diagonal * (b_is_highest_ - b_is_lowest_);
-    const Vec3<double> by_reach_b = by_diagonal * (b_is_highest_ + b_is_lowest_);
-    to.first += {-by_gap, {}, 0, 2 * by_diagonal - by_reach_b};
-    to.second += {by_gap, {}, 0, by_reach_b};
-  }
-
-private:
-  Vec3<double> gap_, diagonal_{};
-  Vec3<double> b_is_highest_{}, b_is_lowest_{}; ///< a half at a tie
-  double per_square_;
-};
-
-/// Of one pair's results, each with its weight. Boxes that are apart or only touch get nothing
-/// from their overlap. NaN in `iou` marks an unsupported pair.
-template <class Clipper = ClipFaceByFace>
-TORSOR_FUNCTION Gradients<SolidGradient> pair_gradients(const Overlap<double>& grad,
-                                                        double grad_loss, double iou,
-                                                        const Solid& a, const Solid& b) {
   Gradients<SolidGradient> gradients{};
-  if (iou > 0) {
-    gradients = overlap_gradients<Clipper>({grad.volume, grad.iou - grad_loss}, iou, a, b);
-  } else if (iou != 0) {
-    gradients.first.volume = gradients.second.volume = not_a_number<double>;
+  if (iou != 0) {
+    // Moving both solids by one field only scales the shared volume, by the field's divergence. So
+    // the larger one's faces need no clipping.
+    const VolumeWeights weights(grad, iou, a, b);
+    const Mat3<double> remainder =
+        plus_diagonal(moved.strain + outer(moved.centre, centre_to_centre(larger.fit, smaller.fit)),
+                      -weights.shared_volume);
+    const SolidGradient of_smaller = weights.total(moved);
+    const SolidGradient of_larger = weights.total({-moved.centre, -1.0 * remainder, 0, {}});
+    gradients = {in_order ? of_smaller : of_larger, in_order ? of_larger : of_smaller};
   }
-  if (grad_loss != 0) {
-    DistancePenalty(a.fit, b.fit).add_gradients(grad_loss, gradients);
+  if (grad.loss != 0) {
+    DistancePenalty(a.fit, b.fit).add_gradients(grad.loss, gradients);
   }
   return gradients;
 }
 
-TORSOR_FUNCTION double distance_iou_loss(double iou, const Parallelepiped<double>& a,
-                                         const Parallelepiped<double>& b) {
-  return 1 - iou + DistancePenalty(a, b).value();
+/// Whether a box is valid, and a parallelepiped or near to one.
+template <class T>
+TORSOR_FUNCTION bool has_gradient(BoxClass kind, const CornerBox<T>& corners) {
+  return is_valid(kind.status) && (!kind.needs_hull || is_near_its_fit(corners));
+}
+
+/// For two boxes of any kind. Corners are read only where needs_hull is set.
+template <class T>
+TORSOR_COMPILED_ONCE DistancePenalty distance_penalty(const Solid& a, const CornerBox<T>& a_corners,
+                                                      const Solid& b,
+                                                      const CornerBox<T>& b_corners) {
+  const auto reach_of = [](const Solid& solid, const CornerBox<T>& corners) {
+    return has_gradient(solid.kind, corners) ? Reach(solid.fit) : Reach(corners, solid.fit);
+  };
+  return {centre_to_centre(a.fit, b.fit), reach_of(a, a_corners), reach_of(b, b_corners)};
+}
+
+/// For two boxes of which at least one has no gradient. A parallelepiped still has its own, unless
+/// its partner is invalid.
+template <class T>
+TORSOR_COMPILED_ONCE Gradients<SolidGradient>
+unusual_gradients(const PairWeights& grad, double iou, const Solid& a,
+                  const CornerBox<T>& a_corners, const Solid& b, const CornerBox<T>& b_corners) {
+  const bool of_a = !Kokkos::isnan(iou) && has_gradient(a.kind, a_corners);
+  const bool of_b = !Kokkos::isnan(iou) && has_gradient(b.kind, b_corners);
+  Gradients<SolidGradient> gradients{};
+  if (iou > 0 && (of_a || of_b)) {
+    const SolidGradient moved = gradient_against_hull(
+        of_a ? a.fit : b.fit, of_a ? b_corners : a_corners, of_a ? b.fit : a.fit);
+    (of_a ? gradients.first : gradients.second) = VolumeWeights(grad, iou, a, b).total(moved);
+  }
+  if (grad.loss != 0) {
+    distance_penalty(a, a_corners, b, b_corners).add_gradients(grad.loss, gradients);
+  }
+  gradients.first.volume += of_a ? 0 : not_a_number<double>;
+  gradients.second.volume += of_b ? 0 : not_a_number<double>;
+  return gradients;
 }
 
 } // namespace torsor::detail

@@ -12,6 +12,11 @@ struct Parallelepiped {
   Mat3<S> half_edges;
 };
 
+/// Negative, zero or positive, as a is less than, equal to or greater than b.
+TORSOR_FUNCTION int compare(double a, double b) {
+  return static_cast<int>(a > b) - static_cast<int>(a < b);
+}
+
 /// Where a corner stands in a CornerBox. Bit k of `sides` says on which side of axis k it lies.
 TORSOR_FUNCTION constexpr int corner_index(int sides) {
   return sides ^ ((sides >> 1) & 1);
@@ -132,5 +137,16 @@ TORSOR_FUNCTION Vec3<S> centre_to_anchor(const Parallelepiped<S>& from,
                                          const Parallelepiped<S>& to) {
   return (to.anchor - from.anchor) - from.offset;
 }
+
+template <class S>
+TORSOR_FUNCTION Vec3<S> centre_to_centre(const Parallelepiped<S>& from,
+                                         const Parallelepiped<S>& to) {
+  return centre_to_anchor(from, to) + to.offset;
+}
+
+/// The least share of a box that an overlap reports, so that a search misses none. It is about
+/// that of a corner which is a rounding deep.
+template <class S>
+inline constexpr Real<S> least_share = epsilon<S> * epsilon<S> * epsilon<S>;
 
 } // namespace torsor::detail

@@ -20,22 +20,34 @@ struct Rows : RowLayout {
   }
 };
 
-/// T is const for an input.
+template <class View>
+using ValuesIn = ValuesOf<typename View::value_type>;
+
+template <class>
+inline constexpr bool never = false;
+
+/// T is const for an input. Only the first mistake is reported, and nothing after it is compiled,
+/// so that a wrong View gets one message and not pages.
 template <class T, class ExecutionSpace, class View>
-Rows<T> lower(const View& view) {
+Rows<T> lower([[maybe_unused]] const View& view) {
   Rows<T> rows;
-  if constexpr (!std::is_same_v<View, Skip>) {
-    static_assert(Kokkos::is_execution_space_v<ExecutionSpace>,
-                  "the first argument must be an execution space instance");
-    static_assert(Kokkos::is_view_v<View>, "arrays must be Kokkos::Views");
-    using Values = ValuesOf<typename View::value_type>;
-    static_assert(View::rank() >= 1 && View::rank() + (Values::width > 1) <= RowLayout::max_rank,
-                  "Views must have rank 1, 2 or 3");
-    static_assert(std::is_convertible_v<typename Values::Number*, T*>,
-                  "Views must agree in their value type, and outputs must not be const");
-    static_assert(
-        Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible,
-        "Views must be accessible from the execution space");
+  if constexpr (std::is_same_v<View, Skip>) {
+    // It stays left out.
+  } else if constexpr (!Kokkos::is_execution_space_v<ExecutionSpace>) {
+    static_assert(never<View>, "the first argument must be an execution space instance");
+  } else if constexpr (!Kokkos::is_view_v<View>) {
+    static_assert(never<View>, "arrays must be Kokkos::Views");
+  } else if constexpr (View::rank() < 1 ||
+                       View::rank() + (ValuesIn<View>::width > 1) > RowLayout::max_rank) {
+    static_assert(never<View>, "Views must have rank 1, 2 or 3");
+  } else if constexpr (!std::is_convertible_v<typename ValuesIn<View>::Number*, T*>) {
+    static_assert(never<View>, "this View has the wrong value type: a call's numbers are all float "
+                               "or all double, rows are int64, and outputs are not const");
+  } else if constexpr (!Kokkos::SpaceAccessibility<ExecutionSpace,
+                                                   typename View::memory_space>::accessible) {
+    static_assert(never<View>, "Views must be accessible from the execution space");
+  } else {
+    using Values = ValuesIn<View>;
     rows.data = reinterpret_cast<T*>(view.data());
     rows.rank = View::rank();
     for (int axis = 0; axis < rows.rank; ++axis) {
@@ -53,9 +65,12 @@ Rows<T> lower(const View& view) {
 template <class View>
 using NumberOf = typename ValuesOf<typename View::non_const_value_type>::Number;
 
-/// The type of the numbers in a View, which must be float or double.
 template <class View>
-  requires std::is_same_v<NumberOf<View>, float> || std::is_same_v<NumberOf<View>, double>
-using RealOf = NumberOf<View>;
+concept HoldsFloats = std::is_same_v<NumberOf<View>, float>;
+
+/// The precision of a call, from its first View. For one of another type, `lower` gives the
+/// message.
+template <class View>
+using RealOf = std::conditional_t<HoldsFloats<View>, float, double>;
 
 } // namespace torsor::detail

@@ -20,6 +20,15 @@ def _checked(check: Check, **sets: torch.Tensor) -> list[_core.Tensor]:
     return tensors
 
 
+def _checked_for_gradients(needed: tuple[bool, ...], *sets: torch.Tensor) -> list[_core.Tensor]:
+    """Boxes that need no gradient need only be valid."""
+    checks = (box.validate_backward if need else box.validate for need in needed)
+    return [
+        _checked(check, **{name: boxes})[0]
+        for check, name, boxes in zip(checks, ("boxes1", "boxes2"), sets, strict=True)
+    ]
+
+
 class _Overlap(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, paired: bool, a: torch.Tensor, b: torch.Tensor) -> Pair:
@@ -33,8 +42,7 @@ class _Overlap(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(context: Any, *grad: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
-        a, b = context.saved_tensors
-        first, second = _checked(box.validate_backward, boxes1=a, boxes2=b)
+        first, second = _checked_for_gradients(context.needs_input_grad[1:], *context.saved_tensors)
         volume, iou = (None if g is None else borrow(g) for g in grad)
         return None, *map(
             lend, _core._overlap_backward(context.paired, (volume, iou), first, second)
@@ -45,7 +53,7 @@ class _DistanceLoss(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
         context.save_for_backward(a, b)
-        return lend(box.diou_loss(*_checked(box.validate_backward, boxes1=a, boxes2=b)))
+        return lend(box.diou_loss(*_checked_for_gradients(context.needs_input_grad, a, b)))
 
     @staticmethod
     @once_differentiable
@@ -59,7 +67,7 @@ def box3d_overlap(boxes1: torch.Tensor, boxes2: torch.Tensor, eps: float = 1e-4)
     """The intersection volumes and IoUs of N boxes with M, each (N, M), as PyTorch3D gives them.
 
     Boxes may be in any of Torsor's forms. `eps` has no effect: a flat box gives 0, and an invalid
-    one raises ValueError, as a frustum does in the backward pass.
+    one raises ValueError, as a frustum does if it needs a gradient.
     """
     volume, iou = _Overlap.apply(False, boxes1, boxes2)
     return volume, iou

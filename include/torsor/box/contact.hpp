@@ -1,0 +1,118 @@
+#pragma once
+
+#include <torsor/box/detail/distance_gradient.hpp>
+
+/// Contact between one box and another, a HalfSpace or a point. A box is in the pose or the yaw
+/// form, or has the corners of a rectangular box. It may be flat. Anything invalid gives NaNs.
+namespace torsor {
+namespace detail {
+
+template <class Form>
+TORSOR_FUNCTION Cuboid<double> shape_of(const Form& box) {
+  return cuboid_of(box);
+}
+
+template <class T>
+TORSOR_FUNCTION HalfSpace<double> shape_of(const HalfSpace<T>& space) {
+  return unit_half_space(space);
+}
+
+struct Itself {
+  TORSOR_FUNCTION double operator()(double value) const { return value; }
+};
+
+template <class T>
+using SingleApproach = ApproachIn<T, double, Itself>;
+
+template <class B, class T>
+concept HasPrecision = std::is_same_v<typename B::RowOf, T>;
+
+/// Corners stand for their own hull here, even where they miss a parallelepiped only by rounding.
+template <class T>
+TORSOR_FUNCTION BoxContents<T> exact_contents(const CornerBox<T>& box) {
+  const Solid solid = prepare(box);
+  const Solid hull = solid.kind.ordinary() ? prepare_hull(box) : solid;
+  return {hull.kind.status == BoxStatus::valid ? hull : solid, {}, box};
+}
+
+template <template <class> class Form, class T>
+TORSOR_FUNCTION BoxContents<T> exact_contents(const Form<T>& box) {
+  return contents(Box<T>(box));
+}
+
+template <class T>
+TORSOR_COMPILED_ONCE Intersection<T> intersection_of(const BoxContents<T>& a,
+                                                     const BoxContents<T>& b) {
+  if (a.solid.kind.status != BoxStatus::valid || b.solid.kind.status != BoxStatus::valid) {
+    return {static_cast<T>(a.solid.volume * b.solid.volume), spoilt<T, 3>()};
+  }
+  const bool in_order = compare(a.solid, a.corners, b.solid, b.corners) <= 0;
+  const BoxContents<T>& smaller = in_order ? a : b;
+  const BoxContents<T>& larger = in_order ? b : a;
+  const auto [volume, centroid] =
+      shared_mass<true>(smaller.solid, smaller.corners, larger.solid, larger.corners);
+  return {static_cast<T>(volume), (smaller.solid.fit.anchor + centroid).template cast<T>()};
+}
+
+} // namespace detail
+
+namespace box {
+
+template <template <class> class A, class T, detail::HasPrecision<T> B>
+KOKKOS_FUNCTION Contact<T> contact(const A<T>& a, const B& b) {
+  const auto approach = detail::approach(detail::cuboid_of(a), detail::shape_of(b));
+  return detail::SingleApproach<T>(approach, {}).contact();
+}
+
+/// The points at which the two are no further apart than `margin`.
+template <template <class> class A, class T, detail::HasPrecision<T> B>
+KOKKOS_FUNCTION ContactPatch<T> patch(const A<T>& a, const B& b, double margin = 0) {
+  const auto approach = detail::approach(detail::cuboid_of(a), detail::shape_of(b));
+  return detail::SingleApproach<T>(approach, {}).patch(margin);
+}
+
+/// The gradients of grad times the signed distance, by the stored values.
+template <template <class> class A, class T, detail::HasPrecision<T> B>
+KOKKOS_FUNCTION Gradients<A<T>, B> distance_backward(std::type_identity_t<T> grad, const A<T>& a,
+                                                     const B& b) {
+  const auto first = detail::cuboid_of(a);
+  const auto second = detail::shape_of(b);
+  const auto approach = detail::approach(first, second);
+  const detail::SingleApproach<T> pair(approach, {});
+  const auto of = [&](const auto& shape, double side) {
+    return detail::witness_gradient(grad, shape, pair.witness(side, detail::centre_of(shape)),
+                                    -side * pair.normal());
+  };
+  return {detail::stored_gradient(of(first, -1), a), detail::stored_gradient(of(second, 1), b)};
+}
+
+/// The volume and the centroid that any two valid boxes share, a Box or a frustum too. Unlike the
+/// volume of an overlap, they are accurate relative to the intersection, however thin that is.
+template <template <class> class A, template <class> class B, class T>
+KOKKOS_FUNCTION Intersection<T> intersection(const A<T>& a, const B<T>& b) {
+  return detail::intersection_of(detail::exact_contents(a), detail::exact_contents(b));
+}
+
+/// The force and the torque on a rigid box, from the gradient of an energy by its stored values.
+/// They lower the energy. The yaw form turns only about z, and has no other torque.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION Wrench<T> wrench(const Form<T>& gradient, const Form<T>& box) {
+  if constexpr (std::is_same_v<Form<T>, PoseBox<T>>) {
+    // A small turn w moves the quaternion by w q / 2, whatever its length.
+    return {-gradient.centre, (gradient.rotation * box.rotation.conjugate()).xyz / T(-2)};
+  } else if constexpr (std::is_same_v<Form<T>, YawBox<T>>) {
+    return {-gradient.centre, {0, 0, -gradient.yaw}};
+  } else {
+    const Vec3<double> centre = detail::fit(box).offset;
+    Wrench<double> total{};
+    for (int sides = 0; sides < 8; ++sides) {
+      const auto force = -gradient.corners[detail::corner_index(sides)].template cast<double>();
+      total.force += force;
+      total.torque += cross(detail::corner_from_anchor(box, sides) - centre, force);
+    }
+    return {total.force.cast<T>(), total.torque.cast<T>()};
+  }
+}
+
+} // namespace box
+} // namespace torsor

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <torsor/box/detail/cuboid.hpp>
+
+namespace torsor {
+
+template <class T>
+struct Fit {
+  PoseBox<T> pose;
+  T distance; ///< the furthest that it moves a corner
+};
+
+namespace box {
+
+/// The rectangular box whose corners are nearest to these, in the least squares. It takes any
+/// finite corners, so judge the result by its distance. A valid box in another form is converted.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION Fit<T> fit(const Form<T>& box) {
+  if constexpr (std::is_same_v<Form<T>, CornerBox<T>>) {
+    if (!detail::all_finite(detail::fit(box).offset)) {
+      return {detail::spoilt_pose<T>(), detail::not_a_number<T>};
+    }
+    const auto [cuboid, distance] = detail::nearest_cuboid(box);
+    const Vec4<double> rotation = detail::fit_quaternion(transpose(cuboid.axes)).values();
+    return {{cuboid.centre.template cast<T>(), (2 * cuboid.half_size).template cast<T>(),
+             Quaternion<T>::from_values(rotation.cast<T>())},
+            static_cast<T>(distance)};
+  } else {
+    const PoseBox<T> pose = to_pose(box);
+    return {pose, detail::all_finite(pose.size) ? 0 : detail::not_a_number<T>};
+  }
+}
+
+} // namespace box
+} // namespace torsor

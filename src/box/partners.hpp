@@ -1,0 +1,146 @@
+#pragma once
+
+#include "backend/sort.hpp"
+#include "box/overlap.hpp"
+#include "box/pair_order.hpp"
+
+/// Sums each box's gradient over its pairs, in an order that does not depend on the threads.
+namespace torsor::detail {
+
+/// The pairs of each box of one set, in blocks. The blocks are fixed, so the bits of a sum do not
+/// depend on the threads.
+struct Partners {
+  static constexpr int block = 32;
+
+  /// A pair's place in a result, and its boxes.
+  struct Pair {
+    Index row, column;
+    BoxPair boxes;
+  };
+
+  bool of_a;
+  Index boxes;
+  NumberedPairs numbered;
+  Index dense_count = 0;            ///< of each box's pairs, if there is no list
+  const Index* offsets = nullptr;   ///< of each box's positions
+  const Place* positions = nullptr; ///< in the list, box by box
+  Index listed = 0;                 ///< the length of the list
+
+  Index tasks() const {
+    return offsets != nullptr ? boxes + listed / block : boxes * divide_up(dense_count, block);
+  }
+
+  TORSOR_FUNCTION Index count(Index box) const {
+    return offsets != nullptr ? offsets[box + 1] - offsets[box] : dense_count;
+  }
+
+  TORSOR_FUNCTION Pair pair(Index box, Index i) const {
+    if (offsets != nullptr) {
+      const Index position = positions[offsets[box] + i];
+      return {position, 0, numbered[position]};
+    }
+    const Index row = of_a ? box : i;
+    const Index column = of_a ? i : box;
+    return {row, column, {row, numbered.first_of_b + column}};
+  }
+
+  /// The task that takes a box's block k. In a list, each box may have one task to spare.
+  TORSOR_FUNCTION Index task(Index box, Index k) const {
+    return offsets != nullptr ? box + offsets[box] / block + k : k * boxes + box;
+  }
+
+  TORSOR_FUNCTION Index box_of(Index number) const {
+    return offsets != nullptr
+               ? first_not(0, boxes, [&](Index box) { return task(box + 1, 0) <= number; })
+               : number % boxes;
+  }
+
+  TORSOR_FUNCTION Index block_of(Index number, Index box) const {
+    return offsets != nullptr ? number - task(box, 0) : number / boxes;
+  }
+};
+
+/// A task sums one box's terms over a block of its pairs.
+template <class Terms>
+struct SumBlock {
+  Terms terms;
+  Partners partners;
+  typename Terms::Sum* sums;
+
+  KOKKOS_FUNCTION void operator()(Index task) const {
+    const Index own = partners.box_of(task);
+    const Index first = partners.block_of(task, own) * Partners::block;
+    const Index count = Kokkos::min<Index>(+Partners::block, partners.count(own) - first);
+
+    // Choosing first lets the threads of a warp work on their live pairs together.
+    unsigned live = 0;
+    for (int i = 0; i < count; ++i) {
+      live |= terms.is_live(partners.pair(own, first + i)) ? 1U << i : 0;
+    }
+    typename Terms::Sum sum{};
+    for (; live != 0; live &= live - 1) {
+      sum += terms(partners.pair(own, first + Kokkos::Experimental::countr_zero_builtin(live)),
+                   partners.of_a);
+    }
+    sums[task] = sum;
+  }
+};
+
+template <class Sum, class Store>
+struct SumBlocks {
+  Partners partners;
+  const Sum* sums;
+  Store store;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    Sum total{};
+    for (Index k = 0; k * Partners::block < partners.count(row); ++k) {
+      total += sums[partners.task(row, k)];
+    }
+    store(row, total);
+  }
+};
+
+/// Calls store(row, the sum of terms(pair, of_a) over the row's pairs that are live).
+template <class ExecutionSpace, class Terms, class Store>
+void sum_over_partners(const ExecutionSpace& exec, const Partners& partners, const Terms& terms,
+                       const Store& store) {
+  using Sum = typename Terms::Sum;
+  const Temporary<Sum, ExecutionSpace> sums(exec, partners.tasks());
+  for_each_uneven_index("torsor::box::block_gradients", exec, sums.size(),
+                        SumBlock<Terms>{terms, partners, sums.data()});
+  for_each_index("torsor::box::sum_gradients", exec, partners.boxes,
+                 SumBlocks<Sum, Store>{partners, sums.data(), store});
+}
+
+/// Pairs each position in a list with its box of one set.
+struct ListPositions {
+  const RowPair* pairs;
+  bool of_a;
+  RowPair* positions;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    positions[i] = {of_a ? pairs[i].first : pairs[i].second, static_cast<Place>(i)};
+  }
+};
+
+/// The same for the `boxes` rows of one side of a list, in the list's order. Waits for `exec`.
+template <class ExecutionSpace, class Terms, class Store>
+void sum_over_list(const ExecutionSpace& exec, const FoundPairs<ExecutionSpace>& list,
+                   NumberedPairs numbered, bool of_a, Index boxes, const Terms& terms,
+                   const Store& store) {
+  if (boxes == 0) {
+    return;
+  }
+  FoundPairs<ExecutionSpace> by_box(exec, list.count, false);
+  by_box.count = list.count;
+  for_each_index("torsor::box::list_positions", exec, list.count,
+                 ListPositions{list.pairs.data(), of_a, by_box.pairs.data()});
+  const PairOrder<ExecutionSpace> order(exec, by_box, boxes);
+  const auto positions = order.seconds(exec);
+  sum_over_partners(
+      exec, {of_a, boxes, numbered, 0, order.offsets().data(), positions.data(), list.count}, terms,
+      store);
+}
+
+} // namespace torsor::detail

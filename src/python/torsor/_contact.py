@@ -1,0 +1,128 @@
+"""Contact between boxes, and against half-spaces and points. `torsor.box` has these names."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from torsor import _core
+from torsor._arguments import real
+from torsor._box_arguments import Gradients, as_boxes, as_listed
+from torsor._core import Tensor
+
+
+class HalfSpaces(NamedTuple):
+    """(..., 4): a normal n and an offset d, for the points x where n . x <= d."""
+
+    rows: Any
+
+
+class Points(NamedTuple):
+    """(..., 3)"""
+
+    rows: Any
+
+
+class ContactState(IntEnum):
+    APART = 0
+    TOUCHING = 1
+    OVERLAPPING = 2
+    NESTED = 3
+    INVALID = 4
+
+
+class Contacts(NamedTuple):
+    """Moving b by -distance * normal makes the two touch, at point_a."""
+
+    distance: Tensor  # negative where they overlap
+    normal: Tensor  # from a to b
+    point_a: Tensor
+    point_b: Tensor
+    state: Tensor  # uint8 values of ContactState
+
+
+class Patches(NamedTuple):
+    normal: Tensor
+    counts: Tensor  # int32
+    points: Tensor  # (..., 8, 3), midway between the surfaces. Those past the count are zero
+    depths: Tensor  # (..., 8)
+
+
+class Intersections(NamedTuple):
+    volume: Tensor
+    centroid: Tensor  # NaN where there is no volume
+
+
+class Fit(NamedTuple):
+    poses: Tensor
+    distance: Tensor  # the furthest that it moved a corner
+
+
+# They are pickled and shown under their public names.
+for _class in (HalfSpaces, Points, ContactState, Contacts, Patches, Intersections, Fit):
+    _class.__module__ = "torsor.box"
+
+
+def _sides(a: Any, b: Any) -> tuple[Tensor, tuple[Tensor, int]]:
+    """The boxes, and what they meet with the number of its kind."""
+    if isinstance(b, HalfSpaces | Points):
+        boxes = as_boxes(a, b.rows)
+        return boxes, (real(b.rows, boxes), 1 if isinstance(b, HalfSpaces) else 2)
+    return as_boxes(a, b), (as_boxes(b, a), 0)
+
+
+def contact_paired(a: Any, b: Any) -> Contacts:
+    """Box i of a with row i of b: boxes, HalfSpaces or Points. Leading axes broadcast."""
+    return Contacts(*_core._contact(*_sides(a, b), None))
+
+
+def contact_listed(a: Any, b: Any, pairs: Any) -> Contacts:
+    """The same for (P, 2) int64 rows of a and of b, which may be Shifted."""
+    boxes, others = _sides(a, b)
+    return Contacts(*_core._contact(boxes, others, as_listed(pairs, boxes)))
+
+
+def patch_paired(a: Any, b: Any, margin: float = 0) -> Patches:
+    """Up to eight points for each pair, at which the two are no further apart than the margin."""
+    return Patches(*_core._patch(*_sides(a, b), None, margin))
+
+
+def patch_listed(a: Any, b: Any, pairs: Any, margin: float = 0) -> Patches:
+    boxes, others = _sides(a, b)
+    return Patches(*_core._patch(boxes, others, as_listed(pairs, boxes), margin))
+
+
+def intersection_paired(a: Any, b: Any) -> Intersections:
+    """The volume and the centroid that two boxes share, accurate however thin that is."""
+    return Intersections(*_core._intersection(as_boxes(a, b), as_boxes(b, a), None))
+
+
+def intersection_listed(a: Any, b: Any, pairs: Any) -> Intersections:
+    boxes = as_boxes(a, b)
+    return Intersections(*_core._intersection(boxes, as_boxes(b, a), as_listed(pairs, boxes)))
+
+
+def distance_paired_backward(grad: Any, a: Any, b: Any) -> Gradients:
+    """The gradients of the sum of grad times the signed distances."""
+    boxes, others = _sides(a, b)
+    return Gradients(*_core._distance_backward(real(grad, boxes), boxes, others, None))
+
+
+def distance_listed_backward(grad: Any, a: Any, b: Any, pairs: Any) -> Gradients:
+    """A row's gradient sums over its pairs. If a and b are one set, add the two."""
+    boxes, others = _sides(a, b)
+    listed = as_listed(pairs, boxes)
+    return Gradients(*_core._distance_backward(real(grad, boxes), boxes, others, listed))
+
+
+def wrench(gradient: Any, boxes: Any) -> Tensor:
+    """(..., 6): the force, and the torque about the centre, from the gradient of an energy."""
+    return _core._wrench(as_boxes(gradient, boxes), as_boxes(boxes, gradient))
+
+
+def fit(boxes: Any) -> Fit:
+    """The rectangular boxes nearest to these corners, as (..., 10) poses."""
+    return Fit(*_core._fit(as_boxes(boxes)))
+
+
+def validate_contact(boxes: Any) -> list[tuple[int, str]]:
+    """The position and the fault of each box that has no contact."""
+    return _core._validate_contact(as_boxes(boxes))
