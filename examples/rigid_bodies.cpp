@@ -155,11 +155,12 @@ void simulate(const Arguments& arguments) {
   double potential = find_wrenches(index, all, own, rows.first, wrenches);
   for (int step = 0;; ++step) {
     if (step % 1000 == 0 || step >= steps) {
-      const auto [x, y, kinetic] = World::sum(totals(own, motions)).values;
-      const double energy = kinetic + World::sum(potential);
+      const Vector own_totals = totals(own, motions);
+      const Vec2<double> momentum{World::sum(own_totals[0]), World::sum(own_totals[1])};
+      const double kinetic = World::sum(own_totals[2]);
       world.out() << std::fixed << std::setprecision(8) << "step " << step << ": momentum "
-                  << Vec2<double>{x, y} << ", kinetic energy " << kinetic << ", total energy "
-                  << energy << '\n';
+                  << momentum << ", kinetic energy " << kinetic << ", total energy "
+                  << kinetic + World::sum(potential) << '\n';
     }
     if (step >= steps) {
       break;

@@ -25,11 +25,9 @@ public:
 
   static torsor::batch::Communicator ranks() { return MPI_COMM_WORLD; }
 
-  /// Over all ranks, for a struct of doubles.
-  template <class Values>
-  static Values sum(Values own) {
-    MPI_Allreduce(MPI_IN_PLACE, &own, sizeof(own) / sizeof(double), MPI_DOUBLE, MPI_SUM,
-                  MPI_COMM_WORLD);
+  /// Over all ranks.
+  static double sum(double own) {
+    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return own;
   }
 
@@ -56,10 +54,7 @@ public:
 
   static torsor::batch::Communicator ranks() { return {}; }
 
-  template <class Values>
-  static Values sum(Values own) {
-    return own;
-  }
+  static double sum(double own) { return own; }
 
   template <class View>
   void share_rows(const View& /*rows*/) const {}

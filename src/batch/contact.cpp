@@ -104,9 +104,9 @@ protected:
     return {found.distance, found.normal, found.point_a, found.point_b};
   }
 
-  /// One chunk's are being written while another's are computed.
+  /// One chunk's are being written while another's are computed. The numbers are a pair's values.
   Index bytes_per_result() const {
-    return 2 * (result == ContactResult::patch ? 37 : 11) * workspace.dtype().size();
+    return 2 * workspace.dtype().size() * (result == ContactResult::patch ? 37 : 11);
   }
 
   const Workspace& workspace;
@@ -121,10 +121,10 @@ private:
     if (kind == ShapeKind::boxes) {
       return space.open_boxes(input, order).boxes;
     }
+    const io::RowFormat point{{3}, {{"x", "px"}, {"y", "py"}, {"z", "pz"}}};
+    const io::RowFormat half_space{{4}, {{"nx"}, {"ny"}, {"nz"}, {"offset", "d"}}};
     return space.open_array(input,
-                            {kind == ShapeKind::points
-                                 ? io::RowFormat{{3}, {{"x", "px"}, {"y", "py"}, {"z", "pz"}}}
-                                 : io::RowFormat{{4}, {{"nx"}, {"ny"}, {"nz"}, {"offset", "d"}}}});
+                            io::RowFormats(1, kind == ShapeKind::points ? point : half_space));
   }
 };
 

@@ -21,7 +21,7 @@ struct SolidTable {
   static constexpr int block = 32;
 
   static constexpr Index values_for(Index boxes) {
-    return values_per_box * block * divide_up(boxes, block);
+    return divide_up(boxes, block) * block * values_per_box;
   }
 
   TORSOR_FUNCTION double& volume(Index box) const { return value(box, values_per_box - 1); }

@@ -17,7 +17,7 @@ struct WriteOptions {
 /// Writes FILE.h5, for a checkpoint or a result. Every rank makes the call with the same names, and
 /// a dataset has the rows of rank 0, then those of rank 1, and so on. The file appears whole or not
 /// at all, so an earlier one survives a failure. If one rank fails, all throw.
-void write_arrays(const Communicator& ranks, const std::filesystem::path& file,
+void write_arrays(const Communicator& communicator, const std::filesystem::path& file,
                   const std::vector<NamedArray>& arrays, const WriteOptions& options = {});
 
 } // namespace torsor::batch
