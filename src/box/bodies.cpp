@@ -35,7 +35,7 @@ struct FindWrenches {
   KOKKOS_FUNCTION void operator()(Index row) const {
     boxes.visit(row, [&](const auto& box) {
       using Form = std::remove_cvref_t<decltype(box)>;
-      const auto [force, torque] = box::wrench(gradient.template as<Form>(row), box);
+      const auto [force, torque] = box::wrench(gradient[row].template as<Form>(), box);
       store_row(wrenches, row,
                 Vec<T, 6>{force[0], force[1], force[2], torque[0], torque[1], torque[2]});
     });

@@ -163,8 +163,8 @@ struct PairedRows {
       const Index first = Shares::first(team, batch);
       const Index remaining = a.count() - first;
       for (int i = 0; i < lanes && i < remaining; ++i) {
-        kinds[pair_of(i).first] = start_row(a, first + i, solids, pair_of(i).first);
-        kinds[pair_of(i).second] = start_row(b, first + i, solids, pair_of(i).second);
+        kinds[pair_of(i).first] = start_row(a[first + i], solids, pair_of(i).first);
+        kinds[pair_of(i).second] = start_row(b[first + i], solids, pair_of(i).second);
       }
       const bool has_unusual =
           remaining > 0 &&

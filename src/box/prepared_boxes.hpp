@@ -87,11 +87,10 @@ private:
 /// These two put a row's Solid into a table. Every kernel calls them, so that a box gets the same
 /// bits in all. The first suffices for a box that needs no hull and is not seen from above.
 template <class ExecutionSpace, class T>
-TORSOR_COMPILED_ONCE_ON_HOST BoxClass start_row(const BoxRows<const T>& rows, Index row,
-                                                const SolidTable<ExecutionSpace>& solids,
-                                                Index box) {
+TORSOR_COMPILED_ONCE BoxClass start_row(BoxRow<T> row, SolidTable<ExecutionSpace> solids,
+                                        Index box) {
   const Solid solid =
-      rows.visit(row, [](const auto& given) TORSOR_INLINE { return prepare_unless_hull(given); });
+      row.visit([](const auto& given) TORSOR_INLINE { return prepare_unless_hull(given); });
   solids.store(box, solid);
   return solid.kind;
 }
@@ -154,7 +153,7 @@ struct PreparedBoxes {
   KOKKOS_FUNCTION void operator()(Index box) const {
     const BoxRows<const T> rows = source(box) < a.count() ? a : b;
     const Index row = source(box) < a.count() ? source(box) : source(box) - a.count();
-    const BoxClass kind = start_row(rows, row, solids, box);
+    const BoxClass kind = start_row(rows[row], solids, box);
     kinds[box] = kind.needs_hull || measure.birds_eye != BirdsEye::off
                      ? finish_row(rows, row, measure.birds_eye, solids, box, kind)
                      : kind;

@@ -16,6 +16,7 @@ TYPED_TEST(BoxBatch, EachFormulaHasTheSameBitsInEveryCall) {
   for (int i = 0; i < 48; ++i) {
     RandomBoxes::Pose pose = random.box(0.7);
     pose.rotation.xyz *= i % 4 < 3 ? Mat3<double>::identity()[i % 4] : Vec3<double>{1, 1, 1};
+    pose.size = i % 3 == 0 ? Vec3<double>{1, 1, 1} : pose.size; // rounding then orders the edges
     poses.append(RandomBoxes::values(pose));
   }
   Table corners = corners_of(poses);

@@ -24,8 +24,8 @@
 /// all of them get the same rounding and none pays for its registers.
 #define TORSOR_COMPILED_ONCE __attribute__((noinline)) KOKKOS_FUNCTION
 
-/// The same for a function whose call would cost a GPU more than its work, by sending its values
-/// through memory. A GPU's compiler fuses the same products in each copy, which tests check.
+/// The same for a short function, whose call would cost a GPU a tenth of its time. A GPU's compiler
+/// is then free to fuse other products in each copy, so a test must compare their bits.
 #ifdef TORSOR_DEVICE_PASS
 #define TORSOR_COMPILED_ONCE_ON_HOST TORSOR_FUNCTION
 #else

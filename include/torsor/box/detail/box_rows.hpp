@@ -30,6 +30,63 @@ TORSOR_FUNCTION void store_row(const Rows<T>& to, Index row, const Vec<T, N>& va
   }
 }
 
+/// Where one box's values lie. It is small enough to be passed in registers.
+template <class T>
+struct BoxRow {
+  /// A GPU reads this in a quarter of the loads.
+  struct alignas(16) Packed {
+    CornerBox<T> box;
+  };
+
+  const T* values;
+  Index stride, inner_stride; ///< the second leads through a corner's coordinates
+  BoxForm form;
+  bool is_packed;
+
+  TORSOR_FUNCTION CornerBox<T> corners() const {
+    if (is_packed) {
+      const Packed packed = *reinterpret_cast<const Packed*>(values);
+      return packed.box;
+    }
+    CornerBox<T> box;
+    TORSOR_UNROLL
+    for (int k = 0; k < 8; ++k) {
+      box.corners[k] = triple(k, inner_stride);
+    }
+    return box;
+  }
+
+  /// For the form that it has.
+  template <class Form>
+  TORSOR_FUNCTION Form as() const {
+    if constexpr (std::is_same_v<Form, CornerBox<T>>) {
+      return corners();
+    } else if constexpr (std::is_same_v<Form, PoseBox<T>>) {
+      return {triple(0, stride), triple(3, stride), {triple(6, stride), values[9 * stride]}};
+    } else {
+      return {triple(0, stride), triple(3, stride), values[6 * stride]};
+    }
+  }
+
+  /// Returns function(box), with the box in its own form.
+  template <class Function>
+  TORSOR_FUNCTION auto visit(const Function& function) const {
+    if (form == BoxForm::corners) {
+      return function(corners());
+    }
+    if (form == BoxForm::pose) {
+      return function(as<PoseBox<T>>());
+    }
+    return function(as<YawBox<T>>());
+  }
+
+private:
+  TORSOR_FUNCTION Vec3<T> triple(int first, Index step) const {
+    const T* const start = values + first * stride;
+    return {start[0], start[step], start[2 * step]};
+  }
+};
+
 /// Rows of boxes, in the form that their shape tells. T is const for an input.
 template <class T>
 class BoxRows {
@@ -62,41 +119,15 @@ public:
   TORSOR_FUNCTION const Rows<T>& values() const { return rows_; }
   std::string shape_text() const { return rows_.shape_text(); }
 
-  TORSOR_FUNCTION CornerBox<Value> corners(Index row) const {
-    if (is_packed_) {
-      const Packed packed = *reinterpret_cast<const Packed*>(&rows_(row));
-      return packed.box;
-    }
-    CornerBox<Value> box;
-    TORSOR_UNROLL
-    for (int k = 0; k < 8; ++k) {
-      box.corners[k] = {rows_(row, k, 0), rows_(row, k, 1), rows_(row, k, 2)};
-    }
-    return box;
+  TORSOR_FUNCTION BoxRow<Value> operator[](Index row) const {
+    return {&rows_(row), rows_.stride[1], rows_.stride[2], form_, is_packed_};
   }
 
-  /// For the form that the rows have.
-  template <class Form>
-  TORSOR_FUNCTION Form as(Index row) const {
-    if constexpr (std::is_same_v<Form, CornerBox<Value>>) {
-      return corners(row);
-    } else if constexpr (std::is_same_v<Form, PoseBox<Value>>) {
-      return {triple(row, 0), triple(row, 3), {triple(row, 6), rows_(row, 9)}};
-    } else {
-      return {triple(row, 0), triple(row, 3), rows_(row, 6)};
-    }
-  }
+  TORSOR_FUNCTION CornerBox<Value> corners(Index row) const { return (*this)[row].corners(); }
 
-  /// Returns function(box), with the box in its own form.
   template <class Function>
   TORSOR_FUNCTION auto visit(Index row, const Function& function) const {
-    if (form_ == BoxForm::corners) {
-      return function(corners(row));
-    }
-    if (form_ == BoxForm::pose) {
-      return function(as<PoseBox<Value>>(row));
-    }
-    return function(as<YawBox<Value>>(row));
+    return (*this)[row].visit(function);
   }
 
   TORSOR_FUNCTION Solid solid(Index row, BoxNeeds needs) const {
@@ -153,14 +184,7 @@ public:
   }
 
 private:
-  /// A GPU reads this in a quarter of the loads.
-  struct alignas(16) Packed {
-    CornerBox<Value> box;
-  };
-
-  TORSOR_FUNCTION Vec3<Value> triple(Index row, int first) const {
-    return {rows_(row, first), rows_(row, first + 1), rows_(row, first + 2)};
-  }
+  using Packed = typename BoxRow<Value>::Packed;
 
   Rows<T> rows_;
   BoxForm form_ = BoxForm::yaw;
