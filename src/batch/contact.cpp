@@ -12,6 +12,12 @@ using ShapeKind = box::Shapes::Kind;
 /// A cuboid in double, as the kernel takes it.
 constexpr Index bytes_per_shape = 128;
 
+ShapeKind kind_of(Against against) {
+  return against == Against::boxes    ? ShapeKind::boxes
+         : against == Against::points ? ShapeKind::points
+                                      : ShapeKind::half_spaces;
+}
+
 std::vector<std::string> xyz_of(const std::string& name) {
   return {name + "_x", name + "_y", name + "_z"};
 }
@@ -36,7 +42,7 @@ std::vector<InvalidRow> unusable_shapes(const box::Shapes& shapes) {
 class MeetingJob : public Job {
 protected:
   MeetingJob(Workspace& space, const ContactJob& given, RowOrder order)
-      : workspace(space), result(given.result), kind(static_cast<ShapeKind>(given.against)),
+      : workspace(space), result(given.result), kind(kind_of(given.against)),
         margin(given.within.value_or(0)), a(space.open_boxes(given.a, order).boxes),
         b(given.b.empty() ? a : open_b(space, given.b, order)) {
     const auto unusable_boxes = [takes_any = given.result == ContactResult::intersection &&
@@ -160,28 +166,18 @@ private:
   Index chunk_rows_;
 };
 
-class NearContactJob : public MeetingJob {
+class NearContactJob : public PairListJob<MeetingJob> {
 public:
   NearContactJob(Workspace& space, const ContactJob& given)
-      : MeetingJob(space, given, RowOrder::free),
-        search_(space, {*a, checks.front()}, {*b, checks.back()},
-                {BirdsEye::off, margin, given.b.empty(), 2 * bytes_per_result()}) {
-    work_unit = "boxes";
-    add({"pairs", io::ValueType::int64, {0, 2}, {"row_a", "row_b"}}, Route::merged);
+      : PairListJob(space, given, RowOrder::free) {
+    list_pairs(space, {BirdsEye::off, margin, given.b.empty(), 2 * bytes_per_result()});
     add_values(0, Route::merged);
-    for (RowCheck& check : checks) {
-      check.is_passed_over = true;
-    }
   }
-
-  Index farthest(Index first) const override { return first + search_.chunk_rows(); }
-  void prepare(const Ranks& ranks, const Deal& deal) override { search_.prepare(ranks, deal); }
-  Tensors load(Chunk chunk) const override { return search_.load(chunk); }
 
   Tensors compute(Chunk chunk, const Tensors& inputs) const override {
     // The search itself notices only boxes that have no bounds.
     checks.front().require_valid(inputs[0]);
-    return search_.compute(chunk, inputs, [&](const Tensor& own, const Tensor& others, Index most) {
+    return search->compute(chunk, inputs, [&](const Tensor& own, const Tensor& others, Index most) {
       const Tensor pairs = near_pairs(own, others, most);
       Tensors found = values(own, others, &pairs);
       found.insert(found.begin(), pairs);
@@ -206,8 +202,6 @@ private:
     }
     return Tensor(kept.data(), Dims{std::ssize(kept) / 2, 2}).to(own.executor());
   }
-
-  PartSearch search_;
 };
 
 } // namespace

@@ -35,4 +35,32 @@ private:
   Index chunk_rows_, max_pairs_;
 };
 
+/// Makes a job with the inputs `a` and `b` one that lists pairs. What is left to add is `compute`,
+/// and the datasets after the pairs.
+template <class Base>
+class PairListJob : public Base {
+public:
+  Index farthest(Index first) const override { return first + search->chunk_rows(); }
+  void prepare(const Ranks& ranks, const Job::Deal& deal) override { search->prepare(ranks, deal); }
+  Tensors load(Chunk chunk) const override { return search->load(chunk); }
+
+protected:
+  template <class... Arguments>
+  explicit PairListJob(Workspace& space, const Arguments&... arguments)
+      : Base(space, arguments...) {}
+
+  void list_pairs(Workspace& space, const PartSearch::Rules& rules) {
+    using Input = SpatialParts::Input;
+    search = std::make_unique<PartSearch>(space, Input{*this->a, this->checks.front()},
+                                          Input{*this->b, this->checks.back()}, rules);
+    this->work_unit = "boxes";
+    this->add({"pairs", io::ValueType::int64, {0, 2}, {"row_a", "row_b"}}, Route::merged);
+    for (RowCheck& check : this->checks) {
+      check.is_passed_over = true;
+    }
+  }
+
+  std::unique_ptr<PartSearch> search;
+};
+
 } // namespace torsor::detail::batch

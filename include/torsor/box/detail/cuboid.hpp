@@ -1,15 +1,10 @@
 #pragma once
 
 #include <torsor/box/convert.hpp>
+#include <torsor/box/detail/oriented_bounds.hpp>
 
 /// Rectangular boxes, which contact needs, and the nearest one to eight corners.
 namespace torsor::detail {
-
-template <class S>
-struct Cuboid {
-  Vec3<S> centre, half_size;
-  Mat3<S> axes; ///< as rows, right-handed
-};
 
 /// Bit k of `sides` says on which side of axis k it lies.
 template <class S>

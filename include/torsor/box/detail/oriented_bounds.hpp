@@ -4,13 +4,16 @@
 
 namespace torsor::detail {
 
+template <class S>
+struct Cuboid {
+  Vec3<S> centre, half_size;
+  Mat3<S> axes; ///< as rows, right-handed
+};
+
 /// A rectangular box that surely holds a solid. It is the solid itself, unless that is sheared or a
 /// frustum.
 template <class T>
-struct OrientedBounds {
-  Vec3<T> centre, half_size;
-  Mat3<T> axes; ///< as rows, right-handed
-};
+using OrientedBounds = Cuboid<T>;
 
 /// Unit axes of which the first lies along `longest`, and the second in its plane with `next`. They
 /// are orthogonal even if those two are parallel or zero.

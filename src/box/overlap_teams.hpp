@@ -1,0 +1,55 @@
+#pragma once
+
+#include "box/pair_lanes.hpp"
+
+namespace torsor::detail {
+
+/// The formula's registers allow this many GPU threads to a multiprocessor.
+template <class T>
+using OverlapLaunchBounds = Occupancy<128, sizeof(T) == 4 ? 4 : 3>;
+
+template <class ExecutionSpace, class T>
+using OverlapTeams =
+    Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>, OverlapLaunchBounds<T>>;
+
+template <class ExecutionSpace>
+inline constexpr int overlap_team_size = is_host<ExecutionSpace> ? 1 : 128;
+
+/// Lets the threads of a team take their unusual pairs a few at a time, after the ordinary ones. A
+/// hull takes kilobytes of a thread's own memory. That of all a GPU's threads would outgrow its
+/// caches, and the pairs would take over twice as long.
+template <class Team>
+class HullTurns {
+public:
+  static constexpr std::size_t scratch_bytes = sizeof(double);
+
+  /// The team must wait at a barrier before its first call of `run`.
+  TORSOR_FUNCTION explicit HullTurns(const Team& team)
+      : team_(team), is_needed_(static_cast<int*>(team.team_shmem().get_shmem(+scratch_bytes))) {
+    if (team.team_rank() == 0) {
+      *is_needed_ = 0;
+    }
+  }
+
+  /// Every thread of the team makes the call.
+  template <class Work>
+  TORSOR_FUNCTION void run(bool has_work, const Work& work) const {
+    constexpr int at_once = 32;
+    if (has_work) {
+      Kokkos::atomic_store(is_needed_, 1);
+    }
+    team_.team_barrier();
+    for (int first = 0; *is_needed_ != 0 && first < team_.team_size(); first += at_once) {
+      if (has_work && team_.team_rank() / at_once == first / at_once) {
+        work();
+      }
+      team_.team_barrier();
+    }
+  }
+
+private:
+  const Team& team_;
+  int* is_needed_;
+};
+
+} // namespace torsor::detail
