@@ -1,27 +1,7 @@
-# Files and jobs. Most of this needs no Kokkos, which spares it the CUDA compiler.
-add_library(torsor_files OBJECT
-  io/annotations.cpp
-  io/binary_table.cpp
-  io/column_option.cpp
-  io/csv.cpp
-  io/encoding.cpp
-  io/file.cpp
-  io/file_kind.cpp
-  io/header.cpp
-  io/kitti.cpp
-  io/layout.cpp
-  io/names.cpp
-  io/npy.cpp
-  io/pickle.cpp
-  io/printable.cpp
-  io/read.cpp
-  io/records.cpp
-  io/source.cpp
-  io/stamp.cpp
-  io/text_output.cpp
-  io/text_table.cpp)
+# Jobs. Most of this needs no Kokkos, which spares it the CUDA compiler.
 add_library(torsor_stores OBJECT
   batch/assembly.cpp
+  batch/eval_output.cpp
   batch/file_store.cpp
   batch/identity.cpp
   batch/journal.cpp
@@ -37,36 +17,23 @@ add_library(torsor_stores OBJECT
   batch/write.cpp)
 add_library(torsor_jobs OBJECT
   batch/contact.cpp
+  batch/convert.cpp
   batch/eval.cpp
+  batch/eval_inputs.cpp
   batch/inside.cpp
   batch/iou.cpp
   batch/lie.cpp
+  batch/motions.cpp
   batch/nms.cpp
   batch/part_search.cpp
-  batch/scenes.cpp
   batch/sparse.cpp
-  batch/spatial_parts.cpp)
+  batch/spatial_parts.cpp
+  batch/view.cpp)
 target_link_libraries(torsor_jobs PUBLIC Kokkos::kokkos)
 torsor_compile_with_kokkos(torsor_jobs)
 set_target_properties(torsor_jobs PROPERTIES UNITY_BUILD ${torsor_joins_sources})
-foreach(target torsor_files torsor_stores torsor_jobs)
-  torsor_set_compile_options(${target})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${target}
-    PUBLIC . "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
-  target_link_libraries(${target} PUBLIC Threads::Threads $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
-endforeach()
-if(TORSOR_HAS_HDF5)
-  target_sources(torsor_files PRIVATE
-    io/hdf5_file.cpp
-    io/hdf5_read.cpp
-    io/hdf5_storage.cpp
-    io/hdf5_table.cpp
-    io/hdf5_trail.cpp
-    io/hdf5_write.cpp
-    io/pandas.cpp)
-  target_link_libraries(torsor_files PUBLIC HDF5::HDF5)
-endif()
+torsor_set_up_objects(torsor_stores)
+torsor_set_up_objects(torsor_jobs)
 
 add_library(torsor_batch
   $<TARGET_OBJECTS:torsor_files> $<TARGET_OBJECTS:torsor_stores> $<TARGET_OBJECTS:torsor_jobs>)
@@ -94,7 +61,7 @@ if(NOT TORSOR_BUILD_PROGRAM)
 endif()
 
 find_package(CLI11 REQUIRED)
-add_library(torsor_arguments OBJECT cli/main.cpp)
+add_library(torsor_arguments OBJECT cli/main.cpp cli/official_report.cpp)
 torsor_set_compile_options(torsor_arguments)
 target_link_libraries(torsor_arguments PRIVATE torsor_stores CLI11::CLI11)
 

@@ -47,7 +47,11 @@ torsor_add_batch(torsor_geometry_objects services
   lie/signature.cpp)
 torsor_add_batch(torsor_geometry_objects overlap
   box/listed_boxes.cpp
-  box/overlap.cpp
+  box/overlap.cpp)
+torsor_add_batch(torsor_geometry_objects forms
+  box/convention_names.cpp
+  box/conventions.cpp
+  box/motions.cpp
   box/properties.cpp)
 torsor_add_batch(torsor_geometry_objects search
   box/contest.cpp
@@ -60,6 +64,16 @@ torsor_add_batch(torsor_geometry_objects search
   box/search.cpp
   box/sparse.cpp
   box/tree.cpp)
+torsor_add_batch(torsor_geometry_objects score
+  score/engine.cpp
+  score/evaluate.cpp
+  score/kitti.cpp
+  score/nuscenes.cpp
+  score/omni3d.cpp
+  score/plain.cpp
+  score/protocol.cpp
+  score/sampling.cpp
+  score/scenes.cpp)
 torsor_add_batch(torsor_geometry_objects contact box/bodies.cpp box/contact.cpp)
 torsor_set_up_library(torsor_geometry_objects)
 target_compile_definitions(torsor_geometry_objects PRIVATE
@@ -93,7 +107,9 @@ torsor_add_batch(torsor_tensor_objects engines
   dispatch/box.cpp
   dispatch/box_index.cpp
   dispatch/contact.cpp
-  dispatch/lie.cpp)
+  dispatch/lie.cpp
+  dispatch/score.cpp
+  dispatch/transform.cpp)
 torsor_set_up_library(torsor_tensor_objects)
 
 add_library(torsor_tensor_plain OBJECT
@@ -133,6 +149,9 @@ add_library(torsor_objects INTERFACE)
 target_sources(torsor_objects INTERFACE ${geometry_objects} ${tensor_objects})
 target_link_libraries(torsor_objects INTERFACE Torsor::headers)
 
+if(TORSOR_BUILD_BATCH OR TORSOR_BUILD_PYTHON)
+  include(Files.cmake)
+endif()
 if(TORSOR_BUILD_BATCH)
   include(Batch.cmake)
 endif()

@@ -23,6 +23,9 @@ if(TORSOR_HAS_HDF5)
   set(hdf5_areas JobSplitting JobProgress JobFaults JobReleased)
   set(hdf5_sources io/hdf5.cpp batch/faults.cpp batch/released.cpp batch/splitting.cpp)
 endif()
+if(TORSOR_HAS_JSON)
+  set(json_sources io/json.cpp)
+endif()
 torsor_add_tests(torsor_program_tests
   AREAS Io Program ReferenceData ${hdf5_areas}
   SOURCES
@@ -31,12 +34,15 @@ torsor_add_tests(torsor_program_tests
     io/npy.cpp
     io/text.cpp
     cli/contact.cpp
+    cli/convert.cpp
     cli/detections.cpp
     cli/inside.cpp
     cli/iou.cpp
     cli/lie.cpp
+    cli/protocols.cpp
     cli/reference_data.cpp
     ${hdf5_sources}
+    ${json_sources}
   LIBRARIES torsor_files GTest::gmock_main)
 add_library(torsor_faults MODULE support/faults.cpp)
 target_link_libraries(torsor_faults PRIVATE ${CMAKE_DL_LIBS})

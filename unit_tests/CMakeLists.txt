@@ -31,7 +31,7 @@ function(torsor_add_tests target)
   endforeach()
 endfunction()
 
-set(areas Core Math Box Lie)
+set(areas Core Math Box Lie Score)
 set(sources
   main.cpp
   backend/memory.cpp
@@ -42,6 +42,7 @@ set(sources
   box/batch.cpp
   box/birds_eye.cpp
   box/contact.cpp
+  box/conventions.cpp
   box/forms.cpp
   box/gradients.cpp
   box/index.cpp
@@ -50,7 +51,8 @@ set(sources
   lie/accuracy.cpp
   lie/batch.cpp
   lie/laws.cpp
-  lie/matrices.cpp)
+  lie/matrices.cpp
+  score/protocols.cpp)
 set(libraries Torsor::geometry)
 if(TORSOR_BUILD_TENSOR)
   list(APPEND areas Tensor Guest)

@@ -12,7 +12,7 @@ std::vector<std::string> conclude(Job& job, const Journal& journal,
       if (job.routes[d] == Route::concluded) {
         journal.read(entry, d, INT64_MAX / 2,
                      [&](Index, std::string_view bytes) { job.collect(d, bytes); });
-      } else {
+      } else if (job.routes[d] != Route::in_place) {
         sizes[d] += entry.bytes[d];
       }
     }

@@ -3,6 +3,7 @@
 #include "batch/identity.hpp"
 #include "batch/ranks.hpp"
 #include "batch/row_check.hpp"
+#include "core/chunk.hpp"
 #include "io/result.hpp"
 
 #include <torsor/tensor/tensor.hpp>
@@ -10,13 +11,6 @@
 #include <deque>
 
 namespace torsor::detail::batch {
-
-/// A range of a job's units, which are its rows or its frames.
-struct Chunk {
-  Index first, last;
-
-  Index size() const { return last - first; }
-};
 
 /// How a dataset comes from the chunks.
 enum class Route : std::uint8_t {
@@ -38,6 +32,7 @@ using Tensors = std::vector<Tensor>;
 /// must not depend on how the units are cut into chunks.
 class Job {
 public:
+  /// That the journal has room for. Any after those must be written in place.
   static constexpr int most_datasets = 5;
 
   io::ResultLayout layout; ///< with no rows, where those are known only at the end

@@ -124,7 +124,7 @@ void Journal::start_writing(Index writer) {
 void Journal::append(Chunk chunk, const std::vector<io::Bytes>& values) {
   Writer& writer = *writer_;
   Entry entry{chunk, writer.number, writer.position, {}, 0};
-  for (std::size_t d = 0; d < values.size(); ++d) {
+  for (std::size_t d = 0; d < std::min(values.size(), std::size(entry.bytes)); ++d) {
     writer.values.write(writer.position, values[d]);
     writer.position += entry.bytes[d] = std::ssize(values[d]);
   }

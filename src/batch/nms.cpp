@@ -29,7 +29,9 @@ public:
   Index work(Chunk chunk) const final { return scenes_.size(chunk); }
 
   Tensors load(Chunk chunk) const override {
-    return {workspace.read(*boxes_, scenes_.rows(chunk)), scenes_.offsets(chunk)};
+    const std::vector<Index> offsets = scenes_.offsets(chunk);
+    return {workspace.read(*boxes_, scenes_.rows(chunk)),
+            Tensor(offsets.data(), Dims{std::ssize(offsets)})};
   }
 
   Tensors compute(Chunk /*chunk*/, const Tensors& inputs) const override {
@@ -45,6 +47,11 @@ public:
   }
 
 private:
+  /// Rows are loaded best first, so the kernels need no scores, and rounding cannot tie two.
+  static Tensor equal_scores(const Tensor& boxes) {
+    return Tensor::zeros({}, boxes.dtype(), boxes.executor()).expand({boxes.shape(0)});
+  }
+
   Scenes open(const NmsJob& given) {
     std::vector<Field> fields;
     for (const auto& [field, wanted] : {std::pair(Field::frame, given.by_frame),
@@ -64,10 +71,10 @@ private:
     const std::vector<double> separate =
         source == boxes_ ? std::vector<double>() : source->values();
     const std::span scores = source == boxes_ ? scores_of(table) : std::span(separate);
-    check_scores(workspace, *source, scores);
+    check_scores(*source, scores);
 
-    const Numbering frames(Field::frame, {&table});
-    const Numbering classes(Field::class_name, {&table});
+    const io::Numbering frames(Field::frame, {&table});
+    const io::Numbering classes(Field::class_name, {&table});
     const std::optional<Index> placeholder = classes.find(io::placeholder_class);
     std::vector<Scenes::Member> members;
     members.reserve(boxes_->rows());

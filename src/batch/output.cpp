@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 
@@ -46,6 +47,36 @@ void Output::check() const {
   if (TORSOR_HAS_HDF5 == 0 && is_hdf5_) {
     fail("this build has no HDF5. Write a .csv file instead");
   }
+  check_place();
+}
+
+void Output::check_picture(std::initializer_list<const char*> extensions) const {
+  if (std::ranges::none_of(
+          extensions, [&](const char* own) { return io::has_extension(options_.output, own); })) {
+    fail("the picture ", options_.output.string(), " must end in ", join(extensions, " or "));
+  }
+  check_place();
+  if (!options_.resume) {
+    refuse_to_replace();
+  }
+}
+
+void Output::write_picture(std::string_view contents) const {
+  const fs::path unfinished = text(path_.string(), ".partial-", getpid());
+  std::error_code absent;
+  try {
+    const io::File file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
+    file.write(0, std::as_bytes(std::span(contents)));
+    file.sync();
+    publish(unfinished);
+  } catch (...) {
+    fs::remove(unfinished, absent);
+    throw;
+  }
+  fs::remove(unfinished, absent);
+}
+
+void Output::check_place() const {
   if (path_.has_parent_path() && !fs::is_directory(path_.parent_path())) {
     fail("the output's folder ", path_.parent_path().string(), " does not exist");
   }

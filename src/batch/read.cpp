@@ -35,21 +35,7 @@ Tensor read_boxes(const std::string& input, const ReadOptions& options) {
 
 Tensor read_table(const std::string& input, const std::vector<std::string>& layouts,
                   const ReadOptions& options) {
-  io::RowFormats formats;
-  for (const std::string& layout : layouts) {
-    io::RowFormat& format = formats.emplace_back();
-    std::istringstream names(layout);
-    for (std::string name; names >> name;) {
-      format.columns.push_back({name});
-    }
-    format.shape = {std::ssize(format.columns)};
-    if (format.columns.size() == 1) { // a single column may also be stored as a plain list
-      formats.push_back({{}, format.columns});
-    }
-  }
-  if (formats.empty() || std::ranges::count(formats, detail::Shape{0}, &io::RowFormat::shape) > 0) {
-    detail::fail("read_table needs layouts that each name a column");
-  }
+  const io::RowFormats formats = io::formats_named(layouts);
   return read_all(options, [&](io::Request request) {
     request.formats = formats;
     return io::open_array(io::Location(input), request);

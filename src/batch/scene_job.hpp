@@ -1,8 +1,10 @@
 #pragma once
 
 #include "batch/boxes.hpp"
-#include "batch/scenes.hpp"
+#include "io/numbering.hpp"
+#include "score/scenes.hpp"
 
+#include <cmath>
 #include <ranges>
 
 namespace torsor::detail::batch {
@@ -46,9 +48,20 @@ protected:
     }
   }
 
-  /// Rows are loaded best first, so the kernels need no scores, and rounding cannot tie two.
-  static Tensor equal_scores(const Tensor& boxes) {
-    return Tensor::zeros({}, boxes.dtype(), boxes.executor()).expand({boxes.shape(0)});
+  /// Throws for a NaN, or with --keep-invalid says how many there are.
+  void check_scores(const io::Source& source, std::span<const double> scores) const {
+    const auto is_nan = [](double score) { return std::isnan(score); };
+    const Index count = std::ranges::count_if(scores, is_nan);
+    if (count == 0) {
+      return;
+    }
+    const Index row = std::ranges::find_if(scores, is_nan) - scores.begin();
+    const std::string problem = text(source.name, ", ", source.about_row(row, "the score is NaN"),
+                                     count > 1 ? text(", as are ", count - 1, " more") : "");
+    if (!workspace.options().keep_invalid) {
+      fail(problem, ". Mend it, or add --keep-invalid to rank it last");
+    }
+    workspace.note(problem + ". It ranks last");
   }
 
   Workspace& workspace;

@@ -94,15 +94,18 @@ std::shared_ptr<io::Source> Workspace::open_array(const std::string& argument,
 }
 
 io::BoxTable Workspace::open_boxes(const std::string& argument, RowOrder order,
-                                   const std::vector<io::Field>& fields) {
+                                   const std::vector<io::Field>& fields,
+                                   const io::RowFormats& formats) {
   io::Request request = next_request(order);
   request.fields = fields;
+  request.formats = formats;
   io::BoxTable table = io::open_boxes(io::Location(argument), request);
   enter(argument, table);
   return table;
 }
 
-void Workspace::enter(const std::string& argument, const io::BoxTable& table) {
+void Workspace::enter(const std::string& argument, const io::BoxTable& table,
+                      const std::string& more) {
   const io::Source& source = *table.boxes;
   if (source.rows() == 0) {
     note(source.name + " has no rows");
@@ -110,7 +113,7 @@ void Workspace::enter(const std::string& argument, const io::BoxTable& table) {
   if (!options_.output.empty()) {
     Output(options_).require_apart_from(io::Location(argument), source);
   }
-  inputs_.push_back({table.boxes, io::fingerprint_of(table)});
+  inputs_.push_back({table.boxes, io::fingerprint_of(table) + more});
 }
 
 void Workspace::require_columns_met() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "batch/job.hpp"
+#include "io/benchmark_files.hpp"
 #include "io/read.hpp"
 
 namespace torsor::detail::batch {
@@ -19,7 +20,13 @@ public:
   std::shared_ptr<io::Source> open_array(const std::string& argument,
                                          const io::RowFormats& formats);
   io::BoxTable open_boxes(const std::string& argument, RowOrder order,
-                          const std::vector<io::Field>& fields = {});
+                          const std::vector<io::Field>& fields = {},
+                          const io::RowFormats& formats = {});
+
+  /// For a job with a reader of its own: the request to give that, and then what it has read.
+  /// `more` stands for whatever it has read besides the table.
+  io::Request next_request(RowOrder order);
+  void enter(const std::string& argument, const io::BoxTable& table, const std::string& more = {});
 
   const Options& options() const { return options_; }
   const Executor& executor() const { return executor_; }
@@ -55,9 +62,6 @@ private:
     std::shared_ptr<const io::Source> source;
     std::string fingerprint;
   };
-
-  io::Request next_request(RowOrder order);
-  void enter(const std::string& argument, const io::BoxTable& table);
 
   const Options& options_;
   bool is_root_;

@@ -11,7 +11,7 @@ struct MatchTable {
   std::vector<Index> matches; ///< (thresholds, detections)
 };
 
-/// For each class that occurs or is below `class_count`, in rising order, at each threshold.
-std::vector<box::ClassScore> scores_by_class(const MatchTable& table, Index class_count = 0);
+/// For each class that occurs, in rising order, at each threshold.
+std::vector<box::ClassScore> scores_by_class(const MatchTable& table);
 
 } // namespace torsor::detail

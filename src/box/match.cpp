@@ -1,8 +1,8 @@
 #include "box/class_scores.hpp"
+#include "box/match_input.hpp"
 #include "box/ranking.hpp"
 #include "box/search.hpp"
-
-#include <torsor/box/evaluate.hpp>
+#include "score/rules.hpp"
 
 namespace torsor::detail {
 namespace {
@@ -38,39 +38,16 @@ struct MatchGreedily {
   TORSOR_FUNCTION bool is_ignored(Index label) const { return ignored.given() && ignored(label); }
 
   TORSOR_FUNCTION Index best_label(Index detection, T threshold, const bool* is_taken) const {
-    Index best = box::unmatched;
-    T best_iou = 0;
+    Choice choice{{Cost::iou, Matching::best_free}, threshold};
     for (Index k = pairs.offsets[detection]; k < pairs.offsets[detection + 1]; ++k) {
       const Index label = pairs.pairs[pairs.members[k]].second;
-      const T own = iou[pairs.members[k]];
-      if (own < threshold || is_taken[label] ||
-          (label_classes.given() && label_classes(label) != detection_classes(detection))) {
-        continue;
-      }
-      const bool is_better = own > best_iou || (own == best_iou && label < best);
-      if (best < 0 || (is_ignored(label) == is_ignored(best) ? is_better : is_ignored(best))) {
-        best = label;
-        best_iou = own;
+      if (!label_classes.given() || label_classes(label) == detection_classes(detection)) {
+        choice.offer({label, iou[pairs.members[k]], is_ignored(label), is_taken[label]});
       }
     }
-    return best;
+    return choice.best.label;
   }
 };
-
-template <class T>
-void check(const char* call, const MatchInput<T>& input, Index labels, Index detections) {
-  input.truth.classes.require_shape(call, "the truth's classes", {labels});
-  input.truth.ignored.require_shape(call, "ignored", {labels});
-  input.detections.scores.require_input(call, "scores", {detections});
-  input.detections.classes.require_shape(call, "the detections' classes", {detections});
-  if (input.truth.classes.given() != input.detections.classes.given()) {
-    fail(call, ": the truth and the detections must both have classes, or neither");
-  }
-  if (input.options.max_taken || input.options.max_kept) {
-    fail(call, ": max_taken and max_kept are only for suppression");
-  }
-  require_match_thresholds(call, input.thresholds);
-}
 
 } // namespace
 
@@ -82,16 +59,18 @@ void BoxMatching<ExecutionSpace, T>::match(const ExecutionSpace& exec, const Mat
   const auto& [truth, found, thresholds, options] = input;
   const BoxRows<const T> labels(call, "the truth", truth.boxes.boxes);
   const BoxRows<const T> detections(call, "the detections", found.boxes.boxes);
-  check(call, input, labels.count(), detections.count());
+  require_columns(call, input);
+  if (options.max_taken || options.max_kept) {
+    fail(call, ": max_taken and max_kept are only for suppression");
+  }
+  require_match_thresholds(call, thresholds);
   matches.require_input(call, "matches", {std::ssize(thresholds), detections.count()});
   const Segments label_segments(exec, call, "the truth", truth.boxes.offsets, labels.count());
   const Segments segments(exec, call, "the detections", found.boxes.offsets, detections.count());
   segments.require_as_many_as(call, label_segments);
 
-  const T least = std::nextafter(static_cast<T>(std::ranges::min(thresholds)), T(0));
   const PairSearch<ExecutionSpace, T> search{
-      call,
-      {Relation::overlapping, 0, least, {Ratio::over_union, options.birds_eye}},
+      call, overlapping_from<T>(std::ranges::min(thresholds), options.birds_eye),
       options.max_pairs};
   const auto pairs = search.of_rows(exec, detections, segments.table(), &labels,
                                     label_segments.table(), options.invalid_count);

@@ -1,8 +1,8 @@
 #include "box/class_scores.hpp"
 #include "box/score_order.hpp"
+#include "score/sampling.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace torsor::box {
@@ -20,30 +20,16 @@ ClassScore average_precision(std::span<const double> scores, std::span<const std
   }
   std::ranges::sort(order);
 
-  constexpr int steps = 40;
-  const auto ratio = [](std::int64_t part, std::int64_t whole) {
-    return static_cast<double>(part) / static_cast<double>(whole);
-  };
-  double best[steps + 1] = {}; // among the points whose recall is in one step
-  ClassScore score{.labels = labels, .detections = std::ssize(scores), .curve = {}};
-  score.curve.reserve(order.size());
+  std::vector<detail::ScoredStep> ranked;
+  ranked.reserve(order.size());
   for (const auto& [key, i] : order) {
-    if (matches[i] == set_aside) {
-      ++score.set_aside;
-      continue;
-    }
-    score.matches += matches[i] >= 0 ? 1 : 0;
-    const double precision = ratio(score.matches, std::ssize(score.curve) + 1);
-    score.curve.push_back({scores[i], precision, ratio(score.matches, labels)});
-    double& entry = best[steps * score.matches / std::max<std::int64_t>(labels, 1)];
-    entry = std::max(entry, precision);
+    using detail::Step;
+    ranked.push_back({scores[i], matches[i] >= 0           ? Step::true_positive
+                                 : matches[i] == set_aside ? Step::none
+                                                           : Step::false_positive});
   }
-  double highest = 0;
-  for (int step = steps; step > 0; --step) {
-    highest = std::max(highest, best[step]);
-    score.ap += highest;
-  }
-  score.ap = labels > 0 ? score.ap / steps : std::nan("");
+  ClassScore score = detail::tally(ranked, labels);
+  score.ap = detail::forty_point_ap(score);
   return score;
 }
 
@@ -51,15 +37,12 @@ ClassScore average_precision(std::span<const double> scores, std::span<const std
 
 namespace torsor::detail {
 
-std::vector<box::ClassScore> scores_by_class(const MatchTable& table, Index class_count) {
+std::vector<box::ClassScore> scores_by_class(const MatchTable& table) {
   struct Members {
     Index labels = 0;
     std::vector<std::size_t> detections;
   };
   std::map<Index, Members> classes;
-  for (Index id = 0; id < class_count; ++id) {
-    classes.try_emplace(id);
-  }
   for (std::size_t i = 0; i < table.label_classes.size(); ++i) {
     classes[table.label_classes[i]].labels += table.ignored[i] == 0 ? 1 : 0;
   }

@@ -1,6 +1,7 @@
 #include "backend/invalid_rows.hpp"
 #include "backend/launch.hpp"
 #include "box/box_copy.hpp"
+#include "box/row_forms.hpp"
 
 #include <torsor/box/batch.hpp>
 #include <torsor/box/fit.hpp>
@@ -49,15 +50,13 @@ struct Convert {
   BoxRows<T> to;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    from.visit(row, [&](const auto& given) {
-      if (to.form() == BoxForm::corners) {
-        to.store(row, box::to_corners(given));
-      } else if (to.form() == BoxForm::pose) {
-        to.store(row, box::to_pose(given));
-      } else {
-        to.store(row, box::to_yaw(given));
-      }
-    });
+    if (to.form() == BoxForm::corners) {
+      to.store(row, from.visit(row, [](const auto& given) { return box::to_corners(given); }));
+    } else if (to.form() == BoxForm::pose) {
+      to.store(row, pose_of_row(from[row]));
+    } else {
+      to.store(row, yaw_of_row(from[row]));
+    }
   }
 };
 

@@ -58,6 +58,15 @@ private:
   void require_room(const ExecutionSpace& exec, Index found, Index estimate) const;
 };
 
+/// For the pairs whose IoU reaches a threshold, and is not zero.
+template <class T>
+Relation overlapping_from(double threshold, BirdsEye birds_eye) {
+  return {Relation::overlapping,
+          0,
+          std::nextafter(static_cast<T>(threshold), T(0)),
+          {Ratio::over_union, birds_eye}};
+}
+
 template <class ExecutionSpace>
 Index pair_limit(const ExecutionSpace& exec, std::optional<Index> max_pairs) {
   return std::min(max_pairs.value_or(INT64_MAX), memory_size(exec) / bytes_per_pair);

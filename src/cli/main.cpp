@@ -1,3 +1,4 @@
+#include "cli/official_report.hpp"
 #include "cli/process.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
@@ -19,7 +20,8 @@ constexpr int bad_usage_or_input = 2;
 
 constexpr const char* about_boxes =
     R"(BOXES is FILE.h5:/dataset, FILE.h5 if it holds one dataset or one named boxes, a .mat, .npy
-or CSV file, a KITTI label file, or a folder of text files. Each row is a box:
+or CSV file, a KITTI label file, a folder of text files, or nuScenes's or Omni3D's JSON. Each row is
+a box:
   24 values  8 corners, for the unit cube in the order 000 100 110 010 001 101 111 011
   10 values  centre, full side lengths, quaternion x y z w
    7 values  centre, full side lengths, radians about z
@@ -56,17 +58,19 @@ std::string list_of_ops() {
 
 /// An option whose value is one of some words, each of which stands for an enumerator.
 template <class Enum>
-void add_choice(CLI::App& command, const char* name, Enum& value,
-                const std::map<std::string, Enum>& choices, const char* help) {
-  command
+CLI::Option* add_choice(CLI::App& command, const char* name, Enum& value,
+                        const std::map<std::string, Enum>& choices, const char* help) {
+  return command
       .add_option_function<std::string>(
           name, [&value, choices](const std::string& word) { value = choices.at(word); }, help)
       ->check(CLI::IsMember(choices));
 }
 
+const std::map<std::string, BirdsEye> axes{
+    {"x", BirdsEye::x_up}, {"y", BirdsEye::y_up}, {"z", BirdsEye::z_up}};
+
 void add_birds_eye(CLI::App& command, BirdsEye& birds_eye) {
-  add_choice(command, "--birds-eye", birds_eye,
-             {{"x", BirdsEye::x_up}, {"y", BirdsEye::y_up}, {"z", BirdsEye::z_up}},
+  add_choice(command, "--birds-eye", birds_eye, axes,
              "Compare footprints, seen along this axis: z for the yaw form, y for KITTI");
 }
 
@@ -82,6 +86,8 @@ public:
     add_inside();
     add_contact();
     add_eval();
+    add_convert();
+    add_view();
     add_lie();
     add_alone(app_);
     add_alone(*app_.add_subcommand("info", "Print the version, back ends, vector width and options")
@@ -194,16 +200,30 @@ private:
   }
 
   void add_eval() {
-    CLI::App& command = *app_.add_subcommand("eval", "Matches and average precision of detections");
+    CLI::App& command =
+        *app_.add_subcommand("eval", "Score detections, by a plain rule or as a benchmark does");
     command.add_option("TRUTH", eval_.truth, "The labels")->required()->type_name("BOXES");
     command.add_option("DETECTIONS", eval_.detections, "With scores")
         ->required()
         ->type_name("BOXES");
+    using Protocol = batch::EvalJob::Protocol;
+    std::map<std::string, Protocol> protocols;
+    for (const Protocol own : {Protocol::plain, Protocol::kitti, Protocol::nuscenes,
+                               Protocol::omni3d, Protocol::indoor}) {
+      protocols.emplace(name(own), own);
+    }
+    add_choice(command, "--protocol", eval_.protocol, protocols,
+               "Whose rules to follow. Default: plain");
     command
-        .add_option("--threshold", eval_.thresholds,
-                    "The least IoU of a match, or several with commas. Default: 0.5")
-        ->allow_extra_args(false)
-        ->delimiter(',');
+        .add_option("--frames", eval_.frames,
+                    "Score only these: a file of names, or names with commas")
+        ->type_name("LIST");
+    CLI::Option* const threshold =
+        command
+            .add_option("--threshold", eval_.thresholds,
+                        "The least IoU of a plain match, or several with commas. Default: 0.5")
+            ->allow_extra_args(false)
+            ->delimiter(',');
     command.add_option("--class", eval_.classes, "Score this class. May be repeated. Default: all")
         ->allow_extra_args(false);
     command
@@ -211,15 +231,113 @@ private:
             "--ignore", eval_.ignored_classes,
             "A detection that matches a label of this class does not count. May be repeated")
         ->allow_extra_args(false);
-    command.add_flag("--json", json_, "Print JSON, not a table");
     add_birds_eye(command, eval_.birds_eye);
-    command.footer(
-        text("The output is the precision-recall curves. The AP is not KITTI's official score.\n\n",
-             about_boxes, "torsor eval labels.txt detections.txt --class Car --threshold 0.7"));
-    add_job(command, [this] {
+    command.add_flag("--loose", eval_.loose, "For kitti: 0.5, 0.25 and 0.25 from above and in 3D");
+    add_choice(
+        command, "--proximity", eval_.proximity, {{"on", true}, {"off", false}},
+        "For omni3d: count only detections near a label. Default: for SUN RGB-D and Objectron");
+    command.add_flag("--json", json_, "Print JSON, not a table");
+    command.add_option("--plot", eval_.plot, "Draw the precision-recall curves")
+        ->type_name("FILE.svg");
+    CLI::Option* const matches =
+        command
+            .add_option(
+                "--matches", options_.output,
+                "Write which label each detection took, or why none, to FILE.h5 or FILE.csv")
+            ->type_name("FILE");
+    command.footer(text(
+        R"(The output is the precision-recall curves. Only a benchmark's own protocol gives its official score:
+  kitti     folders or files of labels and results, in the object or the tracking layout
+  nuscenes  the folder of tables, such as v1.0-trainval, and a submission's JSON
+  omni3d    a data set's JSON, and omni_instances_results.json
+  indoor    any BOXES, by ScanNet's and SUN RGB-D's rule
+
+)",
+        about_boxes, "torsor eval label_2 results --protocol kitti --plot curves.svg"));
+    add_job(command, [this, threshold, matches] {
+      if (threshold->count() > 0 && eval_.protocol != Protocol::plain) {
+        fail("--threshold does not go with --protocol ", name(eval_.protocol));
+      }
+      eval_.writes_matches = matches->count() > 0;
       const batch::Evaluation result = batch::eval(process_.ranks(), eval_, options_);
-      printed_ << (json_ ? as_json : as_table)(result, eval_.thresholds);
+      if (process_.is_root()) {
+        printed_ << (eval_.protocol == Protocol::plain
+                         ? (json_ ? as_json : as_table)(result, eval_.thresholds)
+                         : official_report(eval_, result, json_));
+      }
       return result.progress;
+    });
+    matches->excludes("--output");
+  }
+
+  void add_convert() {
+    CLI::App& command =
+        *app_.add_subcommand("convert", "Boxes in another form, convention or frame");
+    command.add_option("BOXES", convert_.boxes, "Their frames, classes and scores are kept")
+        ->required()
+        ->type_name("BOXES");
+    command
+        .add_option("--from", convert_.from, "Their convention, if it is none of the three below")
+        ->type_name("FORM");
+    command.add_flag("--fit", convert_.fit,
+                     "Take the nearest rectangular boxes, and give how far that moves them");
+    command
+        .add_option("--camera-to-lidar", convert_.camera_to_lidar,
+                    "From KITTI's camera frame to its lidar's")
+        ->type_name("CALIBRATION");
+    command
+        .add_option("--pose", convert_.pose,
+                    "Move them by SE3, Sim3 or a matrix: one, or one for each box")
+        ->type_name("ARRAY");
+    command
+        .add_flag("--upright{z}", upright_,
+                  "Turn them until they stand upright along z, or as --upright=y says")
+        ->check(CLI::IsMember(axes).description(""));
+    command
+        .add_option("--lidar-to-camera", convert_.lidar_to_camera,
+                    "From KITTI's lidar frame to its camera's")
+        ->type_name("CALIBRATION");
+    command.add_option("--to", convert_.to, "The convention of the result")
+        ->required()
+        ->type_name("FORM");
+    command.footer(
+        text(R"(The steps are taken in the order above. A FORM is one of
+  corners, pose, yaw  as below
+  euler    centre, sizes, three angles. Name their order: euler,ZYX is intrinsic, euler,xyz is not
+  aligned  centre, sizes
+  planar   x, y, length, width, radians about z
+  kitti    the centre of the bottom face in the camera's frame, l h w, rotation_y
+and after commas what differs: sizes as wlh or hwl, wxyz for a quaternion, bottom for the position.
+A CALIBRATION is KITTI's calib file, a folder with one for each frame, or an ARRAY.
+
+)",
+             about_boxes,
+             "torsor convert boxes.npy --from pose,wlh,wxyz --upright --to yaw -o boxes.csv"));
+    add_job(command, [this] {
+      convert_.upright = upright_.empty() ? BirdsEye::off : axes.at(upright_);
+      return batch::convert(process_.ranks(), convert_, options_);
+    });
+  }
+
+  void add_view() {
+    CLI::App& command =
+        *app_.add_subcommand("view", "Draw one frame's labels, detections and misses");
+    command.add_option("LABELS", view_.labels, "Or any boxes")->required()->type_name("BOXES");
+    command.add_option("DETECTIONS", view_.detections, "To match with them")->type_name("BOXES");
+    command.add_option("-o,--output", options_.output, "FILE.svg, seen from above, or FILE.vtk")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("--frame", view_.frame, "Default: the first");
+    command.add_option("--threshold", view_.threshold, "The least IoU of a match. Default: 0.5");
+    command.add_option("--min-score", view_.min_score, "Leave out the detections below this");
+    command.add_option("--class", view_.classes, "Draw this class. May be repeated. Default: all")
+        ->allow_extra_args(false);
+    add_choice(command, "--up", view_.up, axes,
+               "The axis to look along. Default: y for KITTI and Omni3D, otherwise z");
+    command.footer(text(about_boxes, "torsor view label_2 results --frame 000123 -o frame.svg"));
+    add_reading(command, [this] {
+      batch::view(process_.ranks(), view_, options_);
+      return batch::Progress{};
     });
   }
 
@@ -257,17 +375,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
                     "Write the result to FILE.h5 or FILE.csv. Otherwise a small result prints "
                     "as CSV and a large one as a summary")
         ->type_name("FILE");
-    command
-        .add_option("--columns", options_.columns,
-                    "Name all columns, as x,y,z,l,w,h,yaw,-,class does, or rename and skip some, "
-                    "as conf=score,vx= does. Once for all inputs, or once for each")
-        ->allow_extra_args(false)
-        ->type_name("NAMES");
-    command.add_flag("--force", options_.force, "Replace an existing output, or an unfinished run");
     command.add_flag("--resume", options_.resume, "Finish an unfinished run, if there is one");
-    command.add_option("--memory", options_.memory, "For each rank, such as 256M. Default: 2G")
-        ->transform(CLI::AsSizeValue(false).description(""))
-        ->type_name("SIZE");
     add_choice(command, "--precision", options_.precision,
                {{"float32", float32}, {"float64", float64}},
                "Default: as the input, text being float64");
@@ -279,6 +387,21 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
         .add_option("--progress", interval_,
                     "Seconds between lines of progress. Default: 30 in a log")
         ->check(CLI::NonNegativeNumber.description(""));
+    add_reading(command, job);
+  }
+
+  /// The options of every command that reads files.
+  void add_reading(CLI::App& command, const std::function<batch::Progress()>& job) {
+    command
+        .add_option("--columns", options_.columns,
+                    "Name all columns, as x,y,z,l,w,h,yaw,-,class does, or rename and skip some, "
+                    "as conf=score,vx= does. Once for all inputs, or once for each")
+        ->allow_extra_args(false)
+        ->type_name("NAMES");
+    command.add_flag("--force", options_.force, "Replace an existing output, or an unfinished run");
+    command.add_option("--memory", options_.memory, "For each rank, such as 256M. Default: 2G")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
     add_alone(command);
     command.callback([this, job] { run_job(job); });
   }
@@ -308,8 +431,10 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
   batch::InsideJob inside_;
   batch::ContactJob contact_;
   batch::EvalJob eval_;
+  batch::ConvertJob convert_;
+  batch::ViewJob view_;
   batch::LieJob lie_{};
-  std::string device_;
+  std::string device_, upright_;
   bool json_ = false;
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   double interval_ = is_terminal_ ? 0.25 : 30;

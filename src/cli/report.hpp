@@ -1,7 +1,6 @@
 #pragma once
 
-#include "io/numbers.hpp"
-#include "io/printable.hpp"
+#include "cli/json_text.hpp"
 
 #include <torsor/batch/jobs.hpp>
 
@@ -9,7 +8,7 @@
 #include <cmath>
 #include <iomanip>
 
-/// What `eval` prints.
+/// What `eval` prints under the plain protocol.
 namespace torsor::detail::cli {
 
 /// All classes at one threshold: the sums of the counts, and the mean AP of those with labels.
@@ -61,22 +60,22 @@ inline std::string as_table(const batch::Evaluation& evaluation,
 inline std::string as_json(const batch::Evaluation& evaluation,
                            const std::vector<double>& thresholds) {
   const auto members = [](const box::ClassScore& score) {
-    return text(R"("threshold": )", io::shortest(score.threshold), R"(, "labels": )", score.labels,
-                R"(, "detections": )", score.detections, R"(, "set_aside": )", score.set_aside,
-                R"(, "matches": )", score.matches, R"(, "ap": )",
-                score.labels > 0 ? io::shortest(score.ap) : "null");
+    return Json::Members{{"threshold", score.threshold},   {"labels", score.labels},
+                         {"detections", score.detections}, {"set_aside", score.set_aside},
+                         {"matches", score.matches},       {"ap", score.ap}};
   };
-  std::vector<std::string> results;
-  results.reserve(evaluation.scores.size());
+  std::vector<Json> results;
   for (const box::ClassScore& score : evaluation.scores) {
-    const std::string name = text(std::quoted(evaluation.class_names[score.class_id]));
-    results.push_back(
-        text("\n  ", R"({"class": )", io::escaped(name, "\\u00"), ", ", members(score), '}'));
+    Json::Members own = members(score);
+    own.emplace(own.begin(), "class", evaluation.class_names[score.class_id]);
+    results.push_back(Json::object(own));
   }
-  const std::int64_t invalid = evaluation.progress.invalid;
-  return text('{', members(overall(evaluation, thresholds.front())),
-              invalid > 0 ? text(R"(, "invalid": )", invalid) : "", R"(, "results": [)",
-              join(results, ","), "\n]}\n");
+  Json::Members all = members(overall(evaluation, thresholds.front()));
+  if (evaluation.progress.invalid > 0) {
+    all.emplace_back("invalid", evaluation.progress.invalid);
+  }
+  all.emplace_back("results", Json::list(results));
+  return Json::object(all).line();
 }
 
 } // namespace torsor::detail::cli

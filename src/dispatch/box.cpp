@@ -4,10 +4,6 @@ namespace torsor {
 namespace detail {
 namespace {
 
-Dims row_of(BoxForm form) {
-  return form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
-}
-
 Overlap<Tensor> box_overlap(const char* call, Pairing pairing, const Tensor& a, const Tensor& b,
                             Measure measure) {
   const Region region(call);
@@ -37,19 +33,6 @@ box::SparseOverlap<Tensor, Tensor> sparse(const char* name, const box::BoxList& 
         });
   });
   return result;
-}
-
-template <class T>
-MatchInput<T>
-match_input(ListCall& call, const box::TensorTruth& truth, const box::TensorDetections& detections,
-            const std::vector<double>& thresholds, const box::SearchOptions& options) {
-  return {{call.input<T>("the truth", truth.boxes), call.input<Index>("classes", truth.classes),
-           call.input<bool>("ignored", truth.ignored)},
-          {call.input<T>("the detections", detections.boxes),
-           call.input<T>("scores", std::optional(detections.scores)),
-           call.input<Index>("classes", detections.classes)},
-          thresholds,
-          options};
 }
 
 } // namespace

@@ -6,6 +6,10 @@
 
 namespace torsor::detail {
 
+inline Dims row_of(BoxForm form) {
+  return form == BoxForm::corners ? Dims{8, 3} : Dims{form == BoxForm::pose ? 10 : 7};
+}
+
 inline RowTensor box_rows(std::string_view call, const Tensor& boxes) {
   require_real(call, boxes, boxes);
   const Index width = boxes.rank() > 0 ? boxes.shape(-1) : 0;

@@ -56,4 +56,17 @@ private:
   std::list<Ordering> orderings_;
 };
 
+template <class T>
+MatchInput<T>
+match_input(ListCall& call, const box::TensorTruth& truth, const box::TensorDetections& detections,
+            const std::vector<double>& thresholds, const box::SearchOptions& options) {
+  return {{call.input<T>("the truth", truth.boxes), call.input<Index>("classes", truth.classes),
+           call.input<bool>("ignored", truth.ignored)},
+          {call.input<T>("the detections", detections.boxes),
+           call.input<T>("scores", std::optional(detections.scores)),
+           call.input<Index>("classes", detections.classes)},
+          thresholds,
+          options};
+}
+
 } // namespace torsor::detail

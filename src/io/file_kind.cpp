@@ -2,11 +2,14 @@
 
 #include "io/npy.hpp"
 
-#include <fstream>
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
 
 namespace torsor::detail::io {
 namespace {
 
+namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
 constexpr const char* compressed = "compressed. Unpack it first";
@@ -52,6 +55,31 @@ FileKind kind_of(const std::filesystem::path& file) {
                  has_hdf5_extension(file)
              ? FileKind::hdf5
              : FileKind::text;
+}
+
+std::ifstream open_input(const fs::path& file) {
+  if (fs::is_directory(file)) {
+    fail(file.string(), " is a folder, not a file");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) {
+    fail("cannot open ", file.string(), ": ", std::strerror(errno));
+  }
+  return stream;
+}
+
+std::vector<fs::path> text_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (has_extension(file, ".txt") && !file.filename().string().starts_with('.')) {
+      files.push_back(file);
+    }
+  }
+  if (files.empty()) {
+    fail(folder.string(), " is a folder without KITTI label files or others that end in .txt");
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 } // namespace torsor::detail::io

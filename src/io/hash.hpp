@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 namespace torsor::detail::io {
 
@@ -18,5 +19,13 @@ struct Hash {
     return *this;
   }
 };
+
+/// For gigabytes, where a value that differs between builds will do.
+template <class Range>
+std::string quick_hash(const Range& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return std::to_string(
+      std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+}
 
 } // namespace torsor::detail::io

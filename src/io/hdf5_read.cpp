@@ -93,6 +93,25 @@ BinaryTable matlab_table(const Hdf5File& file, const std::string& dataset, const
   return dataset_table(file, dataset, request, RowAxis::first, last_fits && stored.size() > 2);
 }
 
+/// Torsor's own results hold text as positions in a list beside them, such as /class_names.
+Column with_own_names(const Hdf5File& file, const std::string& dataset, Column column,
+                      Budget& budget) {
+  const std::string beside = dataset + "_names";
+  if (!has_attribute(file.find("/"), "torsor_version") || !is_dataset(file.find(beside)) ||
+      column.encoding->kind != Encoding::signed_integer) {
+    return column;
+  }
+  const BinaryTable names = dataset_table(file, beside, {budget});
+  auto encoding = std::make_shared<Encoding>(*column.encoding);
+  for_each_word(names.name, names.columns.at(0), names.shape.front(),
+                [&](Index row, const std::string& name) {
+                  budget.claim(1, 128 + std::ssize(name), names.name);
+                  encoding->names[row] = name;
+                });
+  column.encoding = encoding;
+  return column;
+}
+
 /// A list of any type, also one that is stored as a row or a column.
 void read_list(Annotation& annotation, const Hdf5File& file, const std::string& dataset,
                const Request& request, Index rows) {
@@ -109,7 +128,8 @@ void read_list(Annotation& annotation, const Hdf5File& file, const std::string& 
   if (list.columns.size() != 1) {
     fail(list.name, " holds neither numbers nor short strings");
   }
-  annotate(annotation, list.name, list.columns.front(), rows);
+  annotate(annotation, list.name,
+           with_own_names(file, dataset, list.columns.front(), while_reading), rows);
 }
 
 /// Adds the fields that the table's own columns do not give.

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace torsor::detail::io {
@@ -56,6 +57,9 @@ void KittiReader::read(Records& records) {
     for (std::size_t i = 0; is_box && i < std::size(values); ++i) {
       values[i] = records.number(type + type_to_height + i);
     }
+    if (rest_ != nullptr) {
+      append_for_scoring(records, type, values);
+    }
     // y points down, and the position is the centre of the bottom face.
     const auto [height, width, length, x, y, z, angle] = values;
     table_.append(records, std::array{x, y - height / 2, z, length, height, width, 0.0,
@@ -85,6 +89,27 @@ void KittiReader::append_score(Records& records, std::size_t column, bool is_box
   has_scores_ = is_box ? has_score : has_scores_;
   if (scores) {
     scores->append(has_score ? records.number(column) : 0);
+  }
+}
+
+void KittiReader::append_for_scoring(Records& records, std::size_t type, std::span<double, 7> box) {
+  if (rest_->is_tracking.value_or(type > 0) != (type > 0)) {
+    records.fail_at(records.current(), "the object layout and the tracking layout are mixed");
+  }
+  rest_->is_tracking = type > 0;
+  table_.request().budget.claim(1, 128, records.source());
+  for (std::size_t column = type + 1; column < type + type_to_height; ++column) {
+    if (!std::isfinite(rest_->columns.emplace_back(records.number(column)))) {
+      records.fail_at(records.current(), "column ", column + 1, " is not finite");
+    }
+  }
+  // A detector that works only in the image, or only from above, writes these for what it lacks.
+  constexpr double no_size = -1;
+  constexpr double no_position = -1000;
+  if (box[1] == no_size || box[2] == no_size || box[3] == no_position || box[5] == no_position) {
+    std::ranges::fill(box, 0);
+  } else if (box[0] == no_size || box[4] == no_position) {
+    box[0] = box[4] = 0;
   }
 }
 

@@ -11,7 +11,13 @@ bool is_kitti(const Record& row);
 /// DontCare line becomes a box without volume, so that rows keep their numbers.
 class KittiReader {
 public:
-  explicit KittiReader(TextTable& table) : table_(table) {}
+  /// What KITTI's protocol needs besides the table.
+  struct ForScoring {
+    std::vector<double> columns; ///< as score::Kitti has them
+    std::optional<bool> is_tracking;
+  };
+
+  explicit KittiReader(TextTable& table, ForScoring* rest = nullptr) : table_(table), rest_(rest) {}
 
   void read(Records& records);
 
@@ -20,8 +26,10 @@ public:
 
 private:
   void append_score(Records& records, std::size_t column, bool is_box);
+  void append_for_scoring(Records& records, std::size_t type, std::span<double, 7> box);
 
   TextTable& table_;
+  ForScoring* rest_;
   std::optional<bool> has_scores_;
   bool has_noted_lengths_ = false;
 };

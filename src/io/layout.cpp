@@ -109,8 +109,8 @@ bool names_a_value(const std::string& name, const RowFormats& formats) {
 
 bool is_passed_over(const std::string& name) {
   static const std::set<std::string> names{
-      "",      "comment", "description", "remarks", "id",    "index",   "name",     "note",
-      "notes", "row",     "timestamp",   "time",    "track", "trackid", "unnamed:0"};
+      "",      "comment", "description", "remarks", "id",    "index",   "name",      "note",
+      "notes", "row",     "timestamp",   "time",    "track", "trackid", "unnamed:0", "fitdistance"};
   return names.contains(without_unit(name)) || is_field(without_unit(name));
 }
 

@@ -32,4 +32,11 @@ std::string plain_number(std::string_view word) {
   return {digits, std::to_chars(digits, std::end(digits), *value, std::chars_format::fixed).ptr};
 }
 
+std::string plain_frame(std::string_view name) {
+  const std::size_t slash = name.find('/');
+  return slash == name.npos
+             ? plain_number(name)
+             : plain_number(name.substr(0, slash)) + '/' + plain_number(name.substr(slash + 1));
+}
+
 } // namespace torsor::detail::io

@@ -13,4 +13,7 @@ std::string plain_name(std::string name);
 /// Whole numbers keep every digit, however many there are. Other text is left as it is.
 std::string plain_number(std::string_view word);
 
+/// The same for each part of a name such as 0006/000012, which is a frame of a sequence.
+std::string plain_frame(std::string_view name);
+
 } // namespace torsor::detail::io

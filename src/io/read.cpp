@@ -1,5 +1,6 @@
 #include "io/read.hpp"
 
+#include "io/benchmark_files.hpp"
 #include "io/csv.hpp"
 #include "io/file_kind.hpp"
 #include "io/hdf5.hpp"
@@ -9,61 +10,12 @@
 #include "io/npy.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 
 namespace torsor::detail::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-RowFormats box_formats() {
-  RowFormat corners{{8, 3}, {}};
-  for (int corner = 0; corner < 8; ++corner) {
-    for (const char axis : {'x', 'y', 'z'}) {
-      corners.columns.push_back({text(axis, corner)});
-    }
-  }
-  RowFormat yaw{{7},
-                {{"cx", "x", "tx", "centrex", "centerx"},
-                 {"cy", "y", "ty", "centrey", "centery"},
-                 {"cz", "z", "tz", "centrez", "centerz"},
-                 {"sx", "dx", "sizex", "l", "length"},
-                 {"sy", "dy", "sizey", "w", "width"},
-                 {"sz", "dz", "sizez", "h", "height"}}};
-  RowFormat pose{{10}, yaw.columns, 6};
-  pose.columns.insert(pose.columns.end(), {{"qx"}, {"qy"}, {"qz"}, {"qw"}});
-  yaw.columns.push_back({"yaw", "heading", "rz", "angle"});
-  return {pose, yaw, corners};
-}
-
-std::ifstream open(const fs::path& file) {
-  if (fs::is_directory(file)) {
-    fail(file.string(), " is a folder, not a file");
-  }
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) {
-    fail("cannot open ", file.string(), ": ", std::strerror(errno));
-  }
-  return stream;
-}
-
-/// Hidden files are left out, such as those that macOS adds to an archive.
-std::vector<fs::path> text_files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (has_extension(file, ".txt") && !file.filename().string().starts_with('.')) {
-      files.push_back(file);
-    }
-  }
-  if (files.empty()) {
-    fail(folder.string(), " is a folder without KITTI label files or others that end in .txt");
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 BoxTable read_text(const fs::path& path, Request request) {
   // A folder's files tend to be alike, so what is noted of one would be noted of thousands.
@@ -79,7 +31,7 @@ BoxTable read_text(const fs::path& path, Request request) {
   std::vector<Stamp> stamps;
   for (const fs::path& file : is_folder ? text_files_in(path) : std::vector{path}) {
     stamps.emplace_back(file);
-    std::ifstream stream = open(file);
+    std::ifstream stream = open_input(file);
     Records records(file, stream);
     if (const auto& first = records.row(); request.wants_boxes && first && is_kitti(*first) &&
                                            request.columns->list().empty() &&
@@ -98,9 +50,11 @@ BoxTable read_text(const fs::path& path, Request request) {
 BoxTable read_any(const Location& location, const Request& request) {
   const FileKind kind = fs::is_directory(location.file) ? FileKind::text : kind_of(location.file);
   if (kind == FileKind::text && location.dataset.empty()) {
-    return read_text(location.file, request);
+    return request.wants_boxes && has_extension(location.file, ".json")
+               ? read_json_boxes(location.file, request)
+               : read_text(location.file, request);
   }
-  open(location.file); // names the cause if it cannot be
+  open_input(location.file); // names the cause if it cannot be
   if (kind == FileKind::npy && location.dataset.empty()) {
     const Stamp stamp(location.file);
     BoxTable table = open_npy(location.file, request);
@@ -121,8 +75,11 @@ void note_unlikely_quaternion(Source& source, const Request& request) {
   const Index width = source.width();
   const auto format = std::ranges::find(request.formats, width,
                                         [](const RowFormat& f) { return std::ssize(f.columns); });
+  if (source.columns_are_named) {
+    return;
+  }
   const std::optional<Index> quaternion = format->quaternion;
-  if (source.columns_are_named || !quaternion) {
+  if (!quaternion) {
     return;
   }
   const Index rows = std::min(source.rows(), rows_looked_at);
@@ -147,6 +104,26 @@ BoxTable read_table(const Location& location, const Request& request) {
 }
 
 } // namespace
+
+RowFormats box_formats() {
+  RowFormat corners{{8, 3}, {}};
+  for (int corner = 0; corner < 8; ++corner) {
+    for (const char axis : {'x', 'y', 'z'}) {
+      corners.columns.push_back({text(axis, corner)});
+    }
+  }
+  RowFormat yaw{{7},
+                {{"cx", "x", "tx", "centrex", "centerx"},
+                 {"cy", "y", "ty", "centrey", "centery"},
+                 {"cz", "z", "tz", "centrez", "centerz"},
+                 {"sx", "dx", "sizex", "l", "length"},
+                 {"sy", "dy", "sizey", "w", "width"},
+                 {"sz", "dz", "sizez", "h", "height"}}};
+  RowFormat pose{{10}, yaw.columns, 6};
+  pose.columns.insert(pose.columns.end(), {{"qx"}, {"qy"}, {"qz"}, {"qw"}});
+  yaw.columns.push_back({"yaw", "heading", "rz", "angle"});
+  return {pose, yaw, corners};
+}
 
 Location::Location(const std::string& argument) : file(argument) {
   const std::size_t colon = argument.rfind(':');
@@ -174,7 +151,9 @@ std::vector<Stamp> files_behind(const Location& location, const Source& source) 
 }
 
 BoxTable open_boxes(const Location& location, Request request) {
-  request.formats = box_formats();
+  if (request.formats.empty()) {
+    request.formats = box_formats();
+  }
   request.wants_boxes = true;
   return read_table(location, request);
 }

@@ -17,7 +17,11 @@ struct Location {
 /// Rows in one of the request's formats, from CSV, HDF5 or .npy.
 std::shared_ptr<Source> open_array(const Location& location, const Request& request);
 
-/// Boxes of any form, also from KITTI labels or from a folder of text files.
+/// The pose form, the yaw form and corners.
+RowFormats box_formats();
+
+/// Boxes in the request's formats, or if it has none in those three. They may also come from a
+/// folder of text files, and from the files of a benchmark, which have their own format.
 BoxTable open_boxes(const Location& location, Request request);
 
 /// Every file that an input draws on, or that its file links to for other datasets.

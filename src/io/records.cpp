@@ -1,5 +1,7 @@
 #include "io/records.hpp"
 
+#include "io/file_kind.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -7,7 +9,6 @@ namespace torsor::detail::io {
 namespace {
 
 constexpr std::string_view blanks = " \t";
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
@@ -35,8 +36,23 @@ char likeliest_delimiter(std::string_view line) {
   return has(",") ? ',' : ' ';
 }
 
+/// KITTI's thousands of files are all of this kind, which needs no look at quotes.
+void split_at_blanks(std::string_view line, std::vector<std::string>& fields) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  fields.reserve(32);
+  for (auto next = line.begin();
+       (next = std::find_if_not(next, line.end(), is_blank)) != line.end();) {
+    const auto first = std::exchange(next, std::find_if(next, line.end(), is_blank));
+    fields.emplace_back(first, next);
+  }
+}
+
 /// A space as the delimiter stands for any run of blanks. Returns whether all quotes are closed.
 bool split(std::string_view line, char delimiter, std::vector<std::string>& fields) {
+  if (delimiter == ' ' && line.find_first_of('"') == line.npos) {
+    split_at_blanks(line, fields);
+    return true;
+  }
   fields.resize(1);
   bool quoted = false;
   bool just_closed = false;
@@ -74,7 +90,7 @@ std::string with_decimal_point(std::string field) {
 
 std::optional<double> parse_field(const std::string& field, char delimiter) {
   const bool allows_decimal_comma = delimiter == ';' || delimiter == '\t';
-  return parse_number(allows_decimal_comma ? with_decimal_point(field) : field);
+  return allows_decimal_comma ? parse_number(with_decimal_point(field)) : parse_number(field);
 }
 
 /// A note such as "parked; occluded" may hold any delimiter. The true one sets more numbers apart.

@@ -47,4 +47,23 @@ Shape shape_in_format(const std::string& source, const Shape& shape, const RowFo
                            : "");
 }
 
+RowFormats formats_named(const std::vector<std::string>& layouts) {
+  RowFormats formats;
+  for (const std::string& layout : layouts) {
+    RowFormat& format = formats.emplace_back();
+    std::istringstream names(layout);
+    for (std::string name; names >> name;) {
+      format.columns.push_back({name});
+    }
+    format.shape = {std::ssize(format.columns)};
+    if (format.columns.size() == 1) { // a single column may also be stored as a plain list
+      formats.push_back({{}, format.columns});
+    }
+  }
+  if (formats.empty() || std::ranges::count(formats, Shape{0}, &RowFormat::shape) > 0) {
+    fail("read_table needs layouts that each name a column");
+  }
+  return formats;
+}
+
 } // namespace torsor::detail::io

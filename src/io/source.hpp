@@ -9,6 +9,9 @@
 
 namespace torsor::detail::io {
 
+/// Whose files a source of boxes was recognised as.
+enum class Origin : std::uint8_t { table, kitti, nuscenes, omni3d };
+
 /// Rows of numbers in a file, which need not fit in memory.
 class Source {
 public:
@@ -17,7 +20,8 @@ public:
   bool single_precision = false;  ///< the file holds float32 or narrower
   bool columns_are_named = false; ///< so their meaning was not assumed
   bool is_streamed = false;       ///< `read` goes back to the files, which text sources do not
-  std::vector<Stamp> files;       ///< all that the values and their fields come from
+  Origin origin = Origin::table;
+  std::vector<Stamp> files; ///< all that the values and their fields come from
 
   /// Of a text source, its values. Of a streamed one, where in its files they lie.
   std::string fingerprint;
@@ -56,6 +60,9 @@ struct RowFormat {
 
 /// What an argument may hold.
 using RowFormats = std::vector<RowFormat>;
+
+/// From lists of names, such as "t x y z".
+RowFormats formats_named(const std::vector<std::string>& layouts);
 
 /// The shape with its rows as their format has them, if they are in one, flat or not.
 std::optional<Shape> find_format(const Shape& shape, const RowFormats& formats);

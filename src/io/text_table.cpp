@@ -62,6 +62,7 @@ void TextTable::start(const Records& records, Form form, bool columns_are_named)
     rows_->shape = form.row_shape;
     rows_->shape.insert(rows_->shape.begin(), 0);
     rows_->columns_are_named = columns_are_named;
+    rows_->origin = form.is_kitti ? Origin::kitti : Origin::table;
     table_.fields = {};
     for (const Field field : request_.fields) {
       if (std::ranges::count(form.fields, field) > 0) {
@@ -72,6 +73,7 @@ void TextTable::start(const Records& records, Form form, bool columns_are_named)
     records.fail_at(records.current(), "this file has other columns than those before it");
   }
   rows_->start_file(records.source());
+  file_ = plain_number(std::filesystem::path(records.source()).stem().string());
 }
 
 void TextTable::append(const Records& records, std::span<const double> values) {
@@ -110,8 +112,7 @@ void TextTable::append_frame(Records& records, std::optional<std::size_t> column
   if (frames && !is_folder_ && column) {
     records.annotate(*frames, *column);
   } else if (frames) {
-    const std::string file = plain_number(std::filesystem::path(records.source()).stem().string());
-    const std::string frame = column ? file + '/' + plain_number(records.word(*column)) : file;
+    const std::string frame = column ? file_ + '/' + plain_number(records.word(*column)) : file_;
     if (const char* const problem = frames->append(frame)) {
       records.fail_at(records.current(), "the frame '", frame, "' ", problem);
     }

@@ -44,6 +44,7 @@ private:
   std::shared_ptr<Rows> rows_;
   BoxTable table_;
   Form form_;
+  std::string file_; ///< the current one, as the name of a frame
   bool has_noted_empty_rows_ = false;
 };
 

@@ -4,15 +4,25 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
 
 nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS NOMINSIZE
-  contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp tensor.cpp)
+  contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp score.cpp
+  tensor.cpp transform.cpp)
 torsor_set_compile_options(torsor_python)
 torsor_compile_with_kokkos(torsor_python)
 target_include_directories(torsor_python PRIVATE ..)
 target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack)
 
+# A module of its own, so that only a program that reads files loads HDF5.
+nanobind_add_module(torsor_python_files NB_SUPPRESS_WARNINGS files.cpp)
+torsor_set_compile_options(torsor_python_files)
+target_link_libraries(torsor_python_files PRIVATE torsor_files)
+add_dependencies(torsor_python torsor_python_files)
+set(modules torsor_python torsor_python_files)
+
 # The package can be imported from the build folder.
 set(package "${PROJECT_BINARY_DIR}/python/torsor")
-set_target_properties(torsor_python PROPERTIES OUTPUT_NAME _core
+set_target_properties(torsor_python PROPERTIES OUTPUT_NAME _core)
+set_target_properties(torsor_python_files PROPERTIES OUTPUT_NAME _files)
+set_target_properties(${modules} PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH_USE_LINK_PATH ON
   INSTALL_RPATH "${torsor_install_rpath}")
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/torsor"
@@ -22,8 +32,8 @@ foreach(file IN LISTS files)
 endforeach()
 
 if(SKBUILD)
-  install(TARGETS torsor_python LIBRARY DESTINATION torsor)
+  install(TARGETS ${modules} LIBRARY DESTINATION torsor)
 elseif(TORSOR_INSTALL_PYTHONDIR)
-  install(TARGETS torsor_python LIBRARY DESTINATION "${TORSOR_INSTALL_PYTHONDIR}/torsor")
+  install(TARGETS ${modules} LIBRARY DESTINATION "${TORSOR_INSTALL_PYTHONDIR}/torsor")
   install(DIRECTORY torsor DESTINATION "${TORSOR_INSTALL_PYTHONDIR}" PATTERN __pycache__ EXCLUDE)
 endif()

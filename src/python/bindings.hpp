@@ -53,6 +53,8 @@ void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor);
 void bind_geometry(nb::module_& core);
 void bind_index(nb::module_& core);
 void bind_contact(nb::module_& core);
+void bind_score(nb::module_& core);
+void bind_transform(nb::module_& core);
 
 /// A tensor, or a Python or NumPy number. A Tensor is not copied, which a small op would feel.
 class Operand {

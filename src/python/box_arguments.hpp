@@ -16,6 +16,7 @@ using Released = nb::call_guard<nb::gil_scoped_release>;
 using Optional = std::optional<Tensor>;
 using List = std::pair<Tensor, Optional>;                 ///< boxes and offsets
 using Listed = std::tuple<Tensor, Optional, box::Period>; ///< pairs and shifts
+using Labelled = std::tuple<List, Optional, Optional>;    ///< and classes, then ignored or scores
 using Limit = std::optional<Index>;
 
 inline box::BoxList list_of(const List& list) {
@@ -24,6 +25,20 @@ inline box::BoxList list_of(const List& list) {
 
 inline box::TensorList list_of(const Listed& pairs) {
   return std::make_from_tuple<box::TensorList>(pairs);
+}
+
+inline box::TensorTruth truth_of(const Labelled& truth) {
+  return {list_of(std::get<0>(truth)), std::get<1>(truth), std::get<2>(truth)};
+}
+
+inline box::TensorDetections detections_of(const Labelled& found) {
+  return {list_of(std::get<0>(found)), std::get<2>(found).value_or(Tensor()), std::get<1>(found)};
+}
+
+/// Rows of score, precision and recall.
+inline Tensor curve_of(const box::ClassScore& score) {
+  return Tensor(reinterpret_cast<const double*>(score.curve.data()),
+                Dims{std::ssize(score.curve), 3});
 }
 
 template <class Invalid>

@@ -4,8 +4,6 @@
 namespace torsor::detail::python {
 namespace {
 
-using Labelled = std::tuple<List, Optional, Optional>; ///< and classes, then ignored or scores
-
 Measure measure_of(int ratio, int birds_eye) {
   return {static_cast<Ratio>(ratio), static_cast<BirdsEye>(birds_eye)};
 }
@@ -16,13 +14,9 @@ auto matching(Call call) {
   return [call](const Labelled& truth, const Labelled& found, const std::vector<double>& thresholds,
                 int birds_eye) {
     return counting_invalid([&](Index* invalid) {
-      return call(
-          box::TensorTruth{list_of(std::get<0>(truth)), std::get<1>(truth), std::get<2>(truth)},
-          box::TensorDetections{list_of(std::get<0>(found)), std::get<2>(found).value_or(Tensor()),
-                                std::get<1>(found)},
-          thresholds,
-          box::SearchOptions{.birds_eye = static_cast<BirdsEye>(birds_eye),
-                             .invalid_count = invalid});
+      return call(truth_of(truth), detections_of(found), thresholds,
+                  box::SearchOptions{.birds_eye = static_cast<BirdsEye>(birds_eye),
+                                     .invalid_count = invalid});
     });
   };
 }
@@ -184,9 +178,7 @@ void bind_searches(nb::module_& core) {
         std::vector<std::tuple<Index, double, Index, Index, Index, Index, double, Tensor>> rows;
         for (const box::ClassScore& s : box::evaluate(arguments...)) {
           rows.emplace_back(s.class_id, s.threshold, s.labels, s.detections, s.matches, s.set_aside,
-                            s.ap,
-                            Tensor(reinterpret_cast<const double*>(s.curve.data()),
-                                   Dims{std::ssize(s.curve), 3}));
+                            s.ap, curve_of(s));
         }
         return rows;
       }),
@@ -201,6 +193,8 @@ void bind_geometry(nb::module_& core) {
   bind_searches(core);
   bind_index(core);
   bind_contact(core);
+  bind_score(core);
+  bind_transform(core);
 }
 
 } // namespace torsor::detail::python

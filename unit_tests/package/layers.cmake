@@ -4,9 +4,9 @@
 # For each layer in turn, a pattern for its files.
 set(layers
   "^(include/torsor|src)/core/|^include/torsor/backend/detail/"
-  "^include/torsor/(math|lie|box)/"
+  "^include/torsor/(math|lie|box|score)/"
   "^(include/torsor|src)/backend/"
-  "^src/(lie|box)/|^include/torsor/dispatch/(names|lie)\\.hpp"
+  "^src/(lie|box|score)/|^include/torsor/dispatch/(names|lie)\\.hpp"
   "^(include/torsor|src)/distributed/"
   "^(include/torsor|src)/tensor/"
   "^(include/torsor|src)/dispatch/|^include/torsor/torsor\\.hpp"

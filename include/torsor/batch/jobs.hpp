@@ -4,6 +4,7 @@
 #include <torsor/box/precision.hpp>
 #include <torsor/core/config.hpp>
 #include <torsor/lie/ops.hpp>
+#include <torsor/score/scores.hpp>
 #include <torsor/tensor/device.hpp>
 #include <torsor/tensor/dtype.hpp>
 
@@ -107,17 +108,57 @@ struct ContactJob {
 };
 
 struct EvalJob {
+  enum class Protocol : std::uint8_t { plain, kitti, nuscenes, omni3d, indoor };
+
   std::string truth, detections;
   std::vector<double> thresholds = {0.5};
   std::vector<std::string> classes = {};         ///< by default, all that occur
   std::vector<std::string> ignored_classes = {}; ///< their labels are ignored ones of every class
   BirdsEye birds_eye = BirdsEye::off;
+
+  /// An option that would change an official protocol's rules is refused.
+  Protocol protocol = Protocol::plain;
+  std::string frames = {}; ///< a file of names, or names with commas
+  bool loose = false;      ///< for KITTI
+  std::optional<bool> proximity =
+      std::nullopt;                ///< for Omni3D. By default, as its data sets have it
+  bool writes_matches = false;     ///< to the output, in place of the curves
+  std::filesystem::path plot = {}; ///< FILE.svg, for the curves
 };
 
+constexpr std::string_view name(EvalJob::Protocol protocol) {
+  constexpr std::string_view names[] = {"plain", "kitti", "nuscenes", "omni3d", "indoor"};
+  return names[static_cast<int>(protocol)];
+}
+
+/// The scores are on rank 0.
 struct Evaluation {
   std::vector<std::string> class_names; ///< by class_id
-  std::vector<box::ClassScore> scores;  ///< on rank 0
+  std::vector<box::ClassScore> scores;  ///< under the plain protocol
   Progress progress;
+  score::Scores official = {}; ///< under any other
+};
+
+/// The steps are taken in the order in which they stand here.
+struct ConvertJob {
+  std::string boxes;
+  std::string from = {}; ///< as for box::Convention::named. By default, as any command reads boxes
+  bool fit = false;
+  std::string camera_to_lidar = {}; ///< KITTI's calibration file, a folder of them, or an array
+  std::string pose = {};            ///< an array of one motion, or of one for each box
+  BirdsEye upright = BirdsEye::off;
+  std::string lidar_to_camera = {};
+  std::string to = "pose";
+};
+
+struct ViewJob {
+  std::string labels;
+  std::string detections = {};
+  std::string frame = {}; ///< by default, the first
+  double threshold = 0.5; ///< the least IoU of a match
+  std::optional<double> min_score = std::nullopt;
+  std::vector<std::string> classes = {};
+  BirdsEye up = BirdsEye::off; ///< by default y for KITTI's and Omni3D's files, and otherwise z
 };
 
 Progress iou(const Communicator& ranks, const IouJob& job, const Options& options);
@@ -125,8 +166,12 @@ Progress lie(const Communicator& ranks, const LieJob& job, const Options& option
 Progress nms(const Communicator& ranks, const NmsJob& job, const Options& options);
 Progress inside(const Communicator& ranks, const InsideJob& job, const Options& options);
 Progress contact(const Communicator& ranks, const ContactJob& job, const Options& options);
+Progress convert(const Communicator& ranks, const ConvertJob& job, const Options& options);
 
-/// The output is the precision-recall curves. Nothing is printed.
+/// The output is FILE.svg or FILE.vtk, which rank 0 draws.
+void view(const Communicator& ranks, const ViewJob& job, const Options& options);
+
+/// The output is the precision-recall curves, or the matches. Nothing is printed.
 Evaluation eval(const Communicator& ranks, const EvalJob& job, const Options& options);
 
 } // namespace torsor::batch

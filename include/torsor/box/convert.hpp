@@ -40,6 +40,12 @@ KOKKOS_INLINE_FUNCTION Mat3<double> axes_along(const Mat3<double>& edges) {
   return axes;
 }
 
+/// Which of a box's axes is nearest to the world's axis k.
+TORSOR_FUNCTION int most_nearly_along(const Mat3<double>& axes, int k) {
+  const Vec3<double> along = magnitudes(transpose(axes)[k]);
+  return along[2] == max(along) ? 2 : along[1] == max(along) ? 1 : 0;
+}
+
 template <class T, int N>
 TORSOR_FUNCTION Vec<T, N> spoilt() {
   return Vec<T, N>::filled(not_a_number<T>);
@@ -144,16 +150,18 @@ KOKKOS_FUNCTION YawBox<T> to_yaw(const Form<T>& box) {
     const auto solid = detail::fit(box);
     const Mat3<double>& edges = solid.half_edges;
     const Mat3<double> axes = detail::axes_along(edges);
-    const Vec3<double> upright = detail::magnitudes(transpose(axes)[2]);
-    const int up = upright[2] == max(upright) ? 2 : upright[1] == max(upright) ? 1 : 0;
+    const int up = detail::most_nearly_along(axes, 2);
     const int along = up == 0 ? 1 : 0;
 
     const Vec3<double> heading = normalize(Vec3<double>{axes[along][0], axes[along][1], 0});
-    const Vec3<T> size = detail::sides_along<T>({heading, {-heading[1], heading[0], 0}, {0, 0, 1}},
-                                                {edges[along], edges[3 - up - along], edges[up]},
-                                                detail::conversion_slack<T>(solid));
+    Vec3<T> size = detail::sides_along<T>({heading, {-heading[1], heading[0], 0}, {0, 0, 1}},
+                                          {edges[along], edges[3 - up - along], edges[up]},
+                                          detail::conversion_slack<T>(solid));
     if (!detail::all_finite(size)) {
       return spoilt;
+    }
+    if constexpr (std::is_same_v<Form<T>, PoseBox<T>>) { // so that they keep their last bits
+      size = {box.size[along], box.size[3 - up - along], box.size[up]};
     }
     return {detail::centre_of<T>(solid), size,
             static_cast<T>(Kokkos::atan2(heading[1], heading[0]))};

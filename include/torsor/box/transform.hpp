@@ -1,7 +1,7 @@
 #pragma once
 
 #include <torsor/box/convert.hpp>
-#include <torsor/lie/element.hpp>
+#include <torsor/lie/backward.hpp>
 
 /// An element of any of the groups moves a box as it moves each of its points.
 namespace torsor {
@@ -25,4 +25,46 @@ TORSOR_FUNCTION CornerBox<T> operator*(const LieGroup<T, Id>& motion, CornerBox<
   return box;
 }
 
+/// The backward passes of those products. `grad` is by the moved box's values. The results are for
+/// the step Exp(e) X of the motion, and by the values of the box.
+namespace box {
+
+template <class T, Group Id>
+KOKKOS_FUNCTION Gradients<Vec<T, tangent_size(Id)>, CornerBox<T>>
+transform_backward(const CornerBox<T>& grad, const LieGroup<T, Id>& motion,
+                   const CornerBox<T>& box) {
+  Gradients<Vec<T, tangent_size(Id)>, CornerBox<T>> total{};
+  for (int k = 0; k < 8; ++k) {
+    const auto [by_motion, by_corner] = lie::act_backward(grad.corners[k], motion, box.corners[k]);
+    total.first += by_motion;
+    total.second.corners[k] = by_corner;
+  }
+  return total;
+}
+
+/// A step adds sigma times the moved sizes to them, and (phi / 2, 0) q to the moved quaternion q.
+/// The transpose of a product with a quaternion is the product with its conjugate.
+template <class T, Group Id>
+KOKKOS_FUNCTION Gradients<Vec<T, tangent_size(Id)>, PoseBox<T>>
+transform_backward(const PoseBox<T>& grad, const LieGroup<T, Id>& motion, const PoseBox<T>& box) {
+  const PoseBox<T> moved = motion * box;
+  const auto [through_centre, by_centre] = lie::act_backward(grad.centre, motion, box.centre);
+  const auto through_shape =
+      detail::Layout<Id>::pack(Vec3<T>{}, T(0.5) * (grad.rotation * moved.rotation.conjugate()).xyz,
+                               dot(grad.size, moved.size));
+  return {through_centre + through_shape,
+          {by_centre, motion.scale() * grad.size, motion.rotation().conjugate() * grad.rotation}};
+}
+
+template <class T, Group Id>
+KOKKOS_FUNCTION Gradients<Vec<T, tangent_size(Id)>, YawBox<T>>
+transform_backward(const PoseBox<T>& grad, const LieGroup<T, Id>& motion, const YawBox<T>& box) {
+  const PoseBox<T> pose = to_pose(box);
+  const auto [by_motion, by_pose] = transform_backward(grad, motion, pose);
+  return {by_motion,
+          {by_pose.centre, by_pose.size,
+           T(0.5) * (by_pose.rotation * pose.rotation.conjugate()).xyz[2]}};
+}
+
+} // namespace box
 } // namespace torsor

@@ -1,6 +1,8 @@
 """Batched 3D geometry on CPUs and GPUs: box overlap, Lie groups, and a tensor to carry them."""
 
 from torsor import _operators, box, lie, linalg
+from torsor import io as io
+from torsor import score as score
 from torsor._core import (
     Tensor,
     __version__,

@@ -42,13 +42,25 @@ class Shifted(NamedTuple):
     period: Sequence[float]
 
 
+class Truth(NamedTuple):
+    boxes: Any
+    classes: Any = None
+    ignored: Any = None
+
+
+class Detections(NamedTuple):
+    boxes: Any
+    scores: Any
+    classes: Any = None
+
+
 class Gradients(NamedTuple):
     a: Tensor
     b: Tensor
 
 
 # They are pickled and shown under their public names.
-for _class in (InvalidBoxWarning, Ragged, Separate, Shifted, Gradients):
+for _class in (InvalidBoxWarning, Ragged, Separate, Shifted, Truth, Detections, Gradients):
     _class.__module__ = "torsor.box"
 
 
@@ -104,6 +116,14 @@ def as_listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[fl
     if isinstance(shifts, list | tuple):
         shifts = Tensor(shifts, "int32", boxes.device)
     return integers(rows, boxes), optional(shifts), as_period(period)
+
+
+def as_matching(truth: Truth, found: Detections) -> tuple[Any, Any]:
+    labels, boxes = as_list(truth.boxes, found.boxes), as_list(found.boxes, truth.boxes)
+    return (
+        (labels, optional(truth.classes), optional(truth.ignored)),
+        (boxes, optional(found.classes), real(found.scores, boxes[0])),
+    )
 
 
 def warned(result_and_count: tuple[_Result, int]) -> _Result:

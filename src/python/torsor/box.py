@@ -8,21 +8,23 @@ from typing import Any, Literal, NamedTuple
 
 from torsor import _core
 from torsor._arguments import integers, real, reals
+from torsor._box_arguments import Detections as Detections
 from torsor._box_arguments import Gradients as Gradients
 from torsor._box_arguments import InvalidBoxWarning as InvalidBoxWarning
 from torsor._box_arguments import Over as Over
 from torsor._box_arguments import Ragged as Ragged
 from torsor._box_arguments import Separate as Separate
 from torsor._box_arguments import Shifted as Shifted
+from torsor._box_arguments import Truth as Truth
 from torsor._box_arguments import Up as Up
 from torsor._box_arguments import (
     as_boxes,
     as_list,
     as_listed,
+    as_matching,
     as_measure,
     as_up,
     choice,
-    optional,
     warned,
 )
 from torsor._contact import Contacts as Contacts
@@ -48,6 +50,13 @@ from torsor._index import Index as Index
 from torsor._index import Located as Located
 from torsor._index import PairList as PairList
 from torsor._index import points_in_boxes as points_in_boxes
+from torsor._transform import camera_to_lidar as camera_to_lidar
+from torsor._transform import from_convention as from_convention
+from torsor._transform import lidar_to_camera as lidar_to_camera
+from torsor._transform import to_convention as to_convention
+from torsor._transform import transform as transform
+from torsor._transform import transform_backward as transform_backward
+from torsor._transform import upright as upright
 
 UNMATCHED = -1
 SET_ASIDE = -2
@@ -211,35 +220,15 @@ def nms(
     return warned(_core._nms(found, threshold, as_up(birds_eye), (max_taken, max_kept)))
 
 
-class Truth(NamedTuple):
-    boxes: Any
-    classes: Any = None
-    ignored: Any = None
-
-
-class Detections(NamedTuple):
-    boxes: Any
-    scores: Any
-    classes: Any = None
-
-
-def _matching(truth: Truth, found: Detections) -> tuple[Any, Any]:
-    labels, boxes = as_list(truth.boxes, found.boxes), as_list(found.boxes, truth.boxes)
-    return (
-        (labels, optional(truth.classes), optional(truth.ignored)),
-        (boxes, optional(found.classes), real(found.scores, boxes[0])),
-    )
-
-
 def match(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> Tensor:
     """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE."""
-    return warned(_core._match(*_matching(truth, detections), thresholds, as_up(birds_eye)))
+    return warned(_core._match(*as_matching(truth, detections), thresholds, as_up(birds_eye)))
 
 
 def evaluate(
     truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
 ) -> list[ClassScore]:
-    rows = warned(_core._evaluate(*_matching(truth, detections), thresholds, as_up(birds_eye)))
+    rows = warned(_core._evaluate(*as_matching(truth, detections), thresholds, as_up(birds_eye)))
     return [ClassScore(*row) for row in rows]

@@ -54,6 +54,7 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.25:", type=("build", "run"))  # the stand-alone test runs it
     depends_on("cli11@2.1:", type="build")
     depends_on("dlpack@1:", type="build")
+    depends_on("rapidjson@1.1:", type="build")
     depends_on("blas")
     depends_on("lapack")
     depends_on("mpi", when="+mpi")
@@ -134,6 +135,7 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
             self.define("TORSOR_BUILD_TESTS", False),
             self.define("TORSOR_BUILD_BENCHMARKS", False),
             self.define("TORSOR_BUILD_EXAMPLES", False),
+            self.define("TORSOR_ENABLE_RapidJSON", True),
             self.define_from_variant("TORSOR_ENABLE_MPI", "mpi"),
             self.define_from_variant("TORSOR_ENABLE_HDF5", "hdf5"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),

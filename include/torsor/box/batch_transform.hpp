@@ -1,0 +1,110 @@
+#pragma once
+
+#include <torsor/box/batch.hpp>
+#include <torsor/box/convention.hpp>
+
+namespace torsor {
+namespace detail {
+
+enum class Sensor : std::uint8_t { lidar, camera };
+
+template <class ExecutionSpace, class T>
+struct BoxMotions {
+  static void transform(const ExecutionSpace& exec, Rows<const T> motions, Rows<const T> boxes,
+                        Rows<T> moved);
+  static void backward(const ExecutionSpace& exec, Rows<const T> grad, Rows<const T> motions,
+                       Rows<const T> boxes, Rows<T> grad_motions, Rows<T> grad_boxes);
+  static void upright(const ExecutionSpace& exec, Rows<const T> boxes, Rows<T> result, BirdsEye up);
+  static void to_sensor(const ExecutionSpace& exec, Sensor sensor, Rows<const T> calibrations,
+                        Rows<const T> boxes, Rows<T> result);
+};
+
+template <class ExecutionSpace, class T>
+struct BoxConventions {
+  static void read(const ExecutionSpace& exec, Rows<const T> rows,
+                   const box::Convention& convention, Rows<T> boxes);
+  static void write(const ExecutionSpace& exec, Rows<const T> boxes,
+                    const box::Convention& convention, Rows<T> rows);
+};
+
+} // namespace detail
+
+/// Between frames and between conventions, on Views. None of these waits for `exec`.
+namespace box {
+
+/// Moves each box by its row of `motions`, or by the only one: (N, 7) of SE3 or (N, 8) of Sim3.
+/// Corners stay corners, and other boxes come in the pose form.
+template <class Exec, class Motions, class Boxes, class Moved>
+void transform(const Exec& exec, const Motions& motions, const Boxes& boxes, const Moved& moved) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxMotions<Exec, T>::transform(exec, detail::lower<const T, Exec>(motions),
+                                         detail::lower<const T, Exec>(boxes),
+                                         detail::lower<T, Exec>(moved));
+}
+
+/// `grad` has the shape of the moved boxes. `grad_motions` is (N, 6) or (N, 7), for the step
+/// Exp(e) X, with a row for each box even where they share a motion. Either output may be
+/// torsor::skip.
+template <class Exec, class Grad, class Motions, class Boxes, class DMotions, class DBoxes>
+void transform_backward(const Exec& exec, const Grad& grad, const Motions& motions,
+                        const Boxes& boxes, const DMotions& grad_motions,
+                        const DBoxes& grad_boxes) {
+  using T = detail::RealOf<Boxes>;
+  using detail::lower;
+  detail::BoxMotions<Exec, T>::backward(exec, lower<const T, Exec>(grad),
+                                        lower<const T, Exec>(motions), lower<const T, Exec>(boxes),
+                                        lower<T, Exec>(grad_motions), lower<T, Exec>(grad_boxes));
+}
+
+/// By the rule in upright.hpp. The result is (N, 10) poses, or along z it may be (N, 7).
+template <class Exec, class Boxes, class Result>
+  requires Kokkos::is_execution_space_v<Exec>
+void upright(const Exec& exec, const Boxes& boxes, const Result& result,
+             BirdsEye up = BirdsEye::z_up) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxMotions<Exec, T>::upright(exec, detail::lower<const T, Exec>(boxes),
+                                       detail::lower<T, Exec>(result), up);
+}
+
+/// By the rules in upright.hpp, with (N, 7) or (1, 7) elements of SE3 that take the lidar's points
+/// to the camera. The result is (N, 7), in the yaw form.
+template <class Exec, class Calibrations, class Boxes, class Result>
+void camera_to_lidar(const Exec& exec, const Calibrations& lidar_to_camera, const Boxes& boxes,
+                     const Result& result) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxMotions<Exec, T>::to_sensor(
+      exec, detail::Sensor::lidar, detail::lower<const T, Exec>(lidar_to_camera),
+      detail::lower<const T, Exec>(boxes), detail::lower<T, Exec>(result));
+}
+
+/// Its inverse, with the same calibrations. The result is (N, 10).
+template <class Exec, class Calibrations, class Boxes, class Result>
+void lidar_to_camera(const Exec& exec, const Calibrations& calibrations, const Boxes& boxes,
+                     const Result& result) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxMotions<Exec, T>::to_sensor(
+      exec, detail::Sensor::camera, detail::lower<const T, Exec>(calibrations),
+      detail::lower<const T, Exec>(boxes), detail::lower<T, Exec>(result));
+}
+
+/// From (N, convention.width()) rows to boxes in the form convention.box_form().
+template <class Exec, class Given, class Boxes>
+void from_convention(const Exec& exec, const Given& rows, const Convention& convention,
+                     const Boxes& boxes) {
+  using T = detail::RealOf<Given>;
+  detail::BoxConventions<Exec, T>::read(exec, detail::lower<const T, Exec>(rows), convention,
+                                        detail::lower<T, Exec>(boxes));
+}
+
+/// From boxes in any form. One that is invalid, or that the convention cannot describe, becomes all
+/// NaN.
+template <class Exec, class Boxes, class Wanted>
+void to_convention(const Exec& exec, const Boxes& boxes, const Convention& convention,
+                   const Wanted& rows) {
+  using T = detail::RealOf<Boxes>;
+  detail::BoxConventions<Exec, T>::write(exec, detail::lower<const T, Exec>(boxes), convention,
+                                         detail::lower<T, Exec>(rows));
+}
+
+} // namespace box
+} // namespace torsor

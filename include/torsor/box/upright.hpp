@@ -1,0 +1,116 @@
+#pragma once
+
+#include <torsor/box/convert.hpp>
+#include <torsor/box/detail/footprint.hpp>
+#include <torsor/lie/element.hpp>
+
+#include <Kokkos_MathematicalConstants.hpp>
+
+namespace torsor {
+namespace detail {
+
+/// KITTI's own numbers for a box in the camera's frame, whose y axis points down. Its length lies
+/// along its own x, its height along y and its width along z.
+template <class T>
+struct CameraBox {
+  Vec3<T> bottom; ///< the centre of that face
+  Vec3<T> size;
+  T rotation_y;
+};
+
+template <class T>
+TORSOR_FUNCTION PoseBox<T> pose_of(const CameraBox<T>& box) {
+  return {box.bottom - Vec3<T>{0, box.size[1] / 2, 0},
+          box.size,
+          {{0, Kokkos::sin(box.rotation_y / 2), 0}, Kokkos::cos(box.rotation_y / 2)}};
+}
+
+/// NaNs unless it is upright along y.
+template <class T>
+TORSOR_FUNCTION CameraBox<T> camera_box_of(const PoseBox<T>& box) {
+  // A quarter turn about x takes y, which is down, to -z.
+  const Vec3<T>& centre = box.centre;
+  const YawBox<T> level = box::to_yaw(PoseBox<T>{
+      {centre[0], centre[2], -centre[1]}, box.size, Quaternion<T>{{-1, 0, 0}, 1} * box.rotation});
+  return {{level.centre[0], level.size[2] / 2 - level.centre[2], level.centre[1]},
+          {level.size[0], level.size[2], level.size[1]},
+          -level.yaw};
+}
+
+/// Whether the camera looks along the lidar's x axis and has its z axis up, to within 0.1 radians.
+/// KITTI's calibrations are within 0.03.
+template <class T>
+TORSOR_FUNCTION bool is_mounted_as_kittis(const SE3<T>& lidar_to_camera) {
+  const Mat3<T> turn = rotation_matrix(lidar_to_camera.rotation());
+  return turn[2][0] > T(0.995) && -turn[1][2] > T(0.995);
+}
+
+} // namespace detail
+
+/// These keep the sizes and give up a tilt, so unlike conversions they change the solid. An invalid
+/// or sheared box becomes all NaN.
+namespace box {
+
+/// Turns the box about its centre until the axis of its own that is nearest to `up` lies along
+/// that. The first of its other axes keeps its heading, as seen from above.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION PoseBox<T> upright(const Form<T>& box, BirdsEye up) {
+  const PoseBox<T> pose = to_pose(box);
+  if (up == BirdsEye::off || !detail::all_finite(pose.size)) {
+    return pose;
+  }
+  const int k = detail::up_axis(up);
+  Mat3<double> axes = detail::unit_axes(pose);
+  const int vertical = detail::most_nearly_along(axes, k);
+  const int ahead = vertical == 0 ? 1 : 0;
+  const int aside = 3 - vertical - ahead;
+  const double sense = axes[vertical][k] < 0 ? -1 : 1;
+  axes[vertical] = {};
+  axes[vertical][k] = sense;
+  axes[ahead][k] = 0;
+  axes[ahead] = normalize(axes[ahead]);
+  axes[aside] = cross(axes[(aside + 1) % 3], axes[(aside + 2) % 3]);
+  return {pose.centre, pose.size,
+          Quaternion<T>::from_values(detail::fit_quaternion(transpose(axes)).values().cast<T>())};
+}
+
+/// The same along z, in the yaw form.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION YawBox<T> upright(const Form<T>& box) {
+  if constexpr (std::is_same_v<Form<T>, YawBox<T>>) {
+    return to_yaw(box);
+  } else {
+    return to_yaw(upright(box, BirdsEye::z_up));
+  }
+}
+
+/// From KITTI's camera frame to its lidar's, as detectors are trained: the centre of the bottom
+/// face moves with the calibration, the box stands upright on it, and the yaw is -rotation_y -
+/// pi/2. NaN if the box is not upright along y, or if the sensors are not mounted as KITTI's are.
+/// For the same solid in the other frame, multiply the box by the calibration's inverse instead.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION YawBox<T> camera_to_lidar(const SE3<T>& lidar_to_camera, const Form<T>& box) {
+  const auto [bottom, size, rotation_y] = detail::camera_box_of(to_pose(box));
+  const T yaw = detail::is_mounted_as_kittis(lidar_to_camera)
+                    ? -rotation_y - Kokkos::numbers::pi_v<T> / 2
+                    : detail::not_a_number<T>;
+  return to_yaw(YawBox<T>{lidar_to_camera.inverse() * bottom + Vec3<T>{0, 0, size[1] / 2},
+                          {size[0], size[2], size[1]},
+                          yaw});
+}
+
+/// Its inverse, for a box that is upright along z.
+template <template <class> class Form, class T>
+KOKKOS_FUNCTION PoseBox<T> lidar_to_camera(const SE3<T>& calibration, const Form<T>& box) {
+  const auto [centre, size, yaw] = to_yaw(box);
+  const T rotation_y = detail::is_mounted_as_kittis(calibration)
+                           ? -yaw - Kokkos::numbers::pi_v<T> / 2
+                           : detail::not_a_number<T>;
+  return to_pose(
+      detail::pose_of(detail::CameraBox<T>{calibration * (centre - Vec3<T>{0, 0, size[2] / 2}),
+                                           {size[0], size[2], size[1]},
+                                           rotation_y}));
+}
+
+} // namespace box
+} // namespace torsor

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <torsor/core/error.hpp>
+#include <torsor/math/quaternion.hpp>
+
+#include <Kokkos_MathematicalConstants.hpp>
+
+#include <string_view>
+
+namespace torsor {
+
+/// The axes of three turns, in the order of their angles: 0 for x, 1 for y and 2 for z.
+struct EulerOrder {
+  int axes[3] = {2, 1, 0};
+  bool is_intrinsic = true; ///< each is about the axis as the turns before it left that
+};
+
+/// From its name, as SciPy writes it: capitals for intrinsic turns, as in "ZYX" or "ZXZ", and small
+/// letters for turns about the fixed axes. Throws Error for any other name.
+inline EulerOrder euler_order(std::string_view name) {
+  for (const std::string_view letters : {"XYZ", "xyz"}) {
+    if (name.size() == 3 && name.find_first_not_of(letters) == name.npos && name[0] != name[1] &&
+        name[1] != name[2]) {
+      return {{name[0] - letters[0], name[1] - letters[0], name[2] - letters[0]}, letters == "XYZ"};
+    }
+  }
+  detail::fail("an order of Euler angles is three axes, in capitals if they are intrinsic, such as "
+               "ZYX, ZXZ or xyz, but got '",
+               name, "'");
+}
+
+template <class T>
+KOKKOS_FUNCTION Quaternion<T> from_euler(const Vec3<T>& angles, const EulerOrder& order) {
+  Quaternion<T> product{{}, T(1)};
+  for (int i = 0; i < 3; ++i) {
+    Quaternion<T> turn{{}, Kokkos::cos(angles[i] / 2)};
+    turn.xyz[order.axes[i]] = Kokkos::sin(angles[i] / 2);
+    product = order.is_intrinsic ? product * turn : turn * product;
+  }
+  return product;
+}
+
+/// The outer angles lie in [-pi, pi]. The middle one lies in [0, pi] if the first and last axes are
+/// the same, and otherwise in [-pi/2, pi/2]. At its ends, where only the sum or the difference of
+/// the others is determined, they still give the rotation.
+///
+/// Turns by a, b and c about the fixed axes i, j and i have the quaternion
+///   (w, q_i) = cos(b/2) (cos, sin)((c + a)/2),  (q_j, +-q_k) = sin(b/2) (cos, sin)((c - a)/2),
+/// with the sign of the permutation i j k. If the last axis is k, a further quarter turn about j
+/// brings it to that form. This is the method of Bernardes and Viollet, PLoS ONE 17(11), 2022.
+template <class T>
+KOKKOS_FUNCTION Vec3<T> to_euler(const Quaternion<T>& q, const EulerOrder& order) {
+  constexpr T pi = Kokkos::numbers::pi_v<T>;
+  const int i = order.axes[order.is_intrinsic ? 2 : 0];
+  const int j = order.axes[1];
+  const bool is_proper = order.axes[0] == order.axes[2];
+  const T parity = j == (i + 1) % 3 ? 1 : -1;
+  const T third = parity * q.xyz[3 - i - j];
+  const Vec2<T> by_sum =
+      is_proper ? Vec2<T>{q.w, q.xyz[i]} : Vec2<T>{q.w - q.xyz[j], q.xyz[i] + third};
+  const Vec2<T> by_difference =
+      is_proper ? Vec2<T>{q.xyz[j], third} : Vec2<T>{q.xyz[j] + q.w, third - q.xyz[i]};
+
+  const T half_sum = Kokkos::atan2(by_sum[1], by_sum[0]);
+  const T half_difference = Kokkos::atan2(by_difference[1], by_difference[0]);
+  const T first = Kokkos::remainder(half_sum - half_difference, 2 * pi);
+  const T middle = 2 * Kokkos::atan2(norm(by_difference), norm(by_sum)) - (is_proper ? 0 : pi / 2);
+  const T last = Kokkos::remainder((is_proper ? 1 : parity) * (half_sum + half_difference), 2 * pi);
+  return order.is_intrinsic ? Vec3<T>{last, middle, first} : Vec3<T>{first, middle, last};
+}
+
+} // namespace torsor

@@ -1,0 +1,146 @@
+"""The program's readers, which give NumPy's arrays. An input is named as on its command line.
+
+A file that cannot be read raises ValueError with the place, and whatever had to be assumed is a
+ReadWarning.
+"""
+
+import os
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from torsor import lie, score
+from torsor._box_arguments import Detections, Ragged, Truth, choice
+
+Input = str | os.PathLike[str]
+Reals = NDArray[np.float64]
+Rows = NDArray[np.int64]
+
+
+class ReadWarning(UserWarning):
+    """A reader had to assume something, or left something out."""
+
+
+class Boxes(NamedTuple):
+    """(N, 8, 3), (N, 10) or (N, 7) boxes, and each field that the file has."""
+
+    boxes: Reals
+    frames: NDArray[np.str_] | None
+    classes: NDArray[np.str_] | None
+    scores: Reals | None
+    ignored: NDArray[np.bool_] | None
+
+
+class Benchmark(NamedTuple):
+    """The first three are the arguments of `torsor.score.evaluate`.
+
+    Their rows are sorted by frame, and the last two say where each stands in its files.
+    """
+
+    protocol: score.Protocol
+    truth: Truth
+    detections: Detections
+    frame_names: list[str]
+    class_names: list[str]
+    label_rows: Rows
+    detection_rows: Rows
+
+    def evaluate(self, *, with_matches: bool = False) -> score.Scores:
+        return score.evaluate(self.protocol, self.truth, self.detections, with_matches=with_matches)
+
+
+def _read(reader: str, *arguments: object) -> Any:
+    # Imported only now, since it loads HDF5.
+    result, notes = getattr(import_module("torsor._files"), reader)(*arguments)
+    for note in notes:
+        warnings.warn(note, ReadWarning, stacklevel=3)
+    return result
+
+
+def read_boxes(input: Input, columns: str = "") -> Boxes:
+    """From CSV, HDF5, .npy, KITTI's text, a folder of text files, or a benchmark's JSON."""
+    boxes, (frames, classes, scores, ignored) = _read("read_boxes", os.fspath(input), columns)
+
+    def words(field: Any) -> NDArray[np.str_] | None:
+        return None if field is None else np.array(field[1], np.str_)[field[0].astype(np.int64)]
+
+    return Boxes(
+        boxes,
+        words(frames),
+        words(classes),
+        None if scores is None else scores[0],
+        None if ignored is None else ignored[0] != 0,
+    )
+
+
+def read_table(input: Input, layouts: str | Sequence[str], columns: str = "") -> Reals:
+    """Rows in one of the layouts, each of which names its columns, as "t x y z" does."""
+    names = [layouts] if isinstance(layouts, str) else list(layouts)
+    values: Reals = _read("read_table", os.fspath(input), names, columns)
+    return values
+
+
+def read_kitti_calibration(file: Input) -> Reals:
+    """(7): the element of SE3 that takes the lidar's points to the frame of the labels."""
+    return np.asarray(lie.from_matrix(lie.SE3, _read("read_calibration", os.fspath(file))))
+
+
+def read_benchmark(
+    truth: Input,
+    detections: Input,
+    protocol: Literal["plain", "kitti", "nuscenes", "omni3d", "indoor"] = "plain",
+    *,
+    frames: Input | Sequence[str | int] | None = None,
+    classes: Sequence[str] = (),
+    loose: bool = False,
+    proximity: bool | None = None,
+) -> Benchmark:
+    """The inputs of `torsor eval`, with the options of the same names."""
+    kinds = {
+        "plain": score.Plain,
+        "kitti": score.Kitti,
+        "nuscenes": score.NuScenes,
+        "omni3d": score.Omni3d,
+        "indoor": score.Indoor,
+    }
+    choice("protocol", protocol, tuple(kinds))
+    for option, is_misplaced in (
+        ("classes", len(classes) > 0 and protocol in ("kitti", "nuscenes")),
+        ("loose", loose and protocol != "kitti"),
+        ("proximity", proximity is not None and protocol != "omni3d"),
+    ):
+        if is_misplaced:
+            raise ValueError(f"{option} does not go with the protocol {protocol}")
+    if frames is None or isinstance(frames, str | os.PathLike):
+        listed = os.fspath(frames or "")
+    else:
+        listed = ",".join(map(str, frames)) + ","
+    labels, found, arrays, frame_names, class_names, kept_rows = _read(
+        "read_benchmark",
+        protocol,
+        [os.fspath(truth), os.fspath(detections)],
+        listed,
+        [classes] if isinstance(classes, str) else list(classes),
+        proximity,
+    )
+
+    frame_count = max(len(frame_names), 1)
+    orders = [np.argsort(own[1], kind="stable") for own in (labels, found)]
+    label_boxes, detection_boxes = (
+        Ragged(own[0][order], np.searchsorted(own[1][order], np.arange(frame_count + 1)))
+        for own, order in zip((labels, found), orders, strict=True)
+    )
+    members = {name: v[orders[per]] if per < 2 else v for name, (v, per) in arrays.items()}
+    return Benchmark(
+        kinds[protocol](**members, **({"loose": True} if loose else {})),
+        Truth(label_boxes, labels[2][orders[0]], labels[4][orders[0]] != 0),
+        Detections(detection_boxes, found[3][orders[1]], found[2][orders[1]]),
+        frame_names,
+        class_names,
+        kept_rows[orders[0]] if len(kept_rows) else orders[0],
+        orders[1],
+    )
