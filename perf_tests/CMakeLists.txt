@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(torsor_perf_tests main.cpp box_contact.cpp box_overlap.cpp box_search.cpp lie.cpp
-  tensor.cpp)
+  scores.cpp tensor.cpp)
 torsor_set_compile_options(torsor_perf_tests)
 torsor_compile_with_kokkos(torsor_perf_tests)
 target_link_libraries(torsor_perf_tests PRIVATE Torsor::torsor benchmark::benchmark)

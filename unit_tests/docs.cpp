@@ -92,6 +92,26 @@ TEST(Docs, Searching) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "0 0.5 1\n0 0.7 1\n");
 }
 
+TEST(Docs, Scores) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<YawBox<double>*> boxes("boxes", 1);
+  const Kokkos::View<Vec<double, 7>*> label_columns("columns", 1);
+  Kokkos::deep_copy(boxes, YawBox<double>{{}, {1, 1, 1}, 0});
+  Kokkos::deep_copy(label_columns, Vec<double, 7>{0, 0, 0, 0, 0, 50, 50});
+  const auto& detection_columns = label_columns;
+  const box::Truth truth{boxes};
+  const box::Detections found{boxes, Kokkos::View<double*>("scores", 1)};
+  testing::internal::CaptureStdout();
+#include "scores_1.inc"
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "Car 0.0909091\nPedestrian 0\nCyclist 0\n");
+}
+
+TEST(Docs, Conventions) {
+  const Tensor rows = Tensor::of<double>({{1, 2, 3, 2, 4, 1, 1, 0.02, 0, 0}});
+#include "conventions_1.inc"
+  EXPECT_EQ(level.to_vector<double>(), (std::vector<double>{1, 2, 3, 4, 2, 1, 0}));
+}
+
 TEST(Docs, Tensor) {
 #include "tensor_1.inc"
   EXPECT_FLOAT_EQ(s[0].item<float>(), 13.5);

@@ -75,6 +75,9 @@ public:
                     lie::act_backward<SE3>(points, poses[0], points)[0], (iou + iou.T()).sum(0),
                     iou.argmax(1), iou.get({iou > 0.1}), linalg::inverse(matrices),
                     linalg::svd(matrices).s, linalg::matmul(iou, iou)});
+    results.push_back(box::to_convention(box::upright(box::transform(poses, boxes_)),
+                                         box::Convention::named("planar")));
+    score::evaluate(score::Indoor{}, {frames_}, {frames_, frames_.boxes.T()[0]});
     box::validate(boxes_);
     return results;
   }
@@ -147,9 +150,10 @@ TEST(Guest, EachCallIsOneProfilingRegion) {
     depth -= event.kind == "pop" ? 1 : 0;
   }
   EXPECT_EQ(depth, 0);
-  for (const char* call : {"box::overlap", "box::nms", "box::match", "box::validate",
-                           "box::contact_paired", "lie::exp", "lie::act_backward", "tensor::add",
-                           "tensor::sum", "tensor::get", "linalg::inverse", "linalg::svd"}) {
+  for (const char* call :
+       {"box::overlap", "box::nms", "box::match", "box::validate", "box::contact_paired",
+        "box::transform", "box::upright", "score::evaluate", "lie::exp", "lie::act_backward",
+        "tensor::add", "tensor::sum", "tensor::get", "linalg::inverse", "linalg::svd"}) {
     EXPECT_EQ(std::ranges::count(regions, std::string("torsor::") + call), 1) << call;
   }
 }

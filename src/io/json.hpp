@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/printable.hpp"
+
 #include <torsor/core/detail/shape.hpp>
 
 #include <array>
@@ -39,7 +41,7 @@ public:
 
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... parts) const {
-    fail(position(), ": ", parts...);
+    fail(position(), ": ", escaped(text(parts...)));
   }
 
 protected:
