@@ -54,7 +54,7 @@ public:
     checks.emplace_back(space, table_.boxes, [this](const Tensor& rows) { return unusable(rows); });
     describe_output();
     // A box is at most 24 values, which a chunk holds in a few states at once.
-    chunk_rows_ = space.units_that_fit(6 * 24 * space.dtype().size() + 512);
+    chunk_rows_ = space.units_that_fit(space.dtype().size() * 24 * 6 + 512);
   }
 
   Index farthest(Index first) const override { return first + chunk_rows_; }

@@ -202,16 +202,16 @@ private:
 
 namespace torsor::batch {
 
-void view(const Communicator& communicator, const ViewJob& job, const Options& options) {
+void view(const Communicator& ranks, const ViewJob& job, const Options& options) {
   using namespace detail::batch;
-  const Ranks ranks(communicator);
-  ranks.from_root([&] {
+  const Ranks all(ranks);
+  all.from_root([&] {
     const Output output(options);
     output.check_picture({".svg", ".vtk"});
     detail::require_match_thresholds("view", {job.threshold});
     Options reading = options;
     reading.output.clear();
-    Workspace workspace(reading, {job.labels, job.detections}, ranks);
+    Workspace workspace(reading, {job.labels, job.detections}, all);
     const FrameView frame(workspace, job);
     workspace.require_columns_met();
     const detail::io::Drawing drawing = frame.drawing();

@@ -18,7 +18,7 @@ const char* apply_word(std::string_view word, Convention& convention) {
   if (form == Convention::corners) {
     return nullptr;
   }
-  if (std::is_permutation(word.begin(), word.end(), sides.begin(), sides.end())) {
+  if (std::ranges::is_permutation(word, sides)) {
     for (int k = 0; const char letter : word) {
       convention.sizes[k++] = static_cast<int>(sides.find(letter));
     }

@@ -68,6 +68,7 @@ public:
 
   std::string kitti_json() const {
     std::vector<Json> results;
+    results.reserve(evaluation_.official.results.size());
     for (const Result& result : evaluation_.official.results) {
       results.push_back(Json::object({{"class", name_of(result.class_id)},
                                       {"metric", result.metric},
@@ -195,6 +196,7 @@ public:
   std::string indoor_json() const {
     Json::Members members(summary_.begin(), summary_.end());
     std::vector<Json> results;
+    results.reserve(evaluation_.official.results.size());
     for (const Result& result : evaluation_.official.results) {
       results.push_back(Json::object({{"class", name_of(result.class_id)},
                                       {"threshold", result.threshold},

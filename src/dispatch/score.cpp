@@ -21,14 +21,6 @@ struct LowerTensor {
   }
 };
 
-template <class T>
-AnyProtocol<Rows<const T>, Rows<const Index>> lowered(ListCall& call,
-                                                      const score::TensorProtocol& protocol) {
-  using Lowered = AnyProtocol<Rows<const T>, Rows<const Index>>;
-  return std::visit([&](const auto& own) -> Lowered { return mapped(own, LowerTensor<T>{call}); },
-                    protocol);
-}
-
 } // namespace
 } // namespace detail
 
@@ -37,7 +29,7 @@ score::Scores score::evaluate(const TensorProtocol& protocol, const box::TensorT
   detail::ListCall call("torsor::score::evaluate", truth.boxes.boxes);
   return detail::visit_real(truth.boxes.boxes, [&]<class Exec, class T>(const Exec& exec, T) {
     return detail::Scoring<Exec, T>::evaluate(
-        exec, detail::lowered<T>(call, protocol),
+        exec, detail::mapped(protocol, detail::LowerTensor<T>{call}),
         detail::match_input<T>(call, truth, detections, {}, {}), options);
   });
 }

@@ -17,7 +17,7 @@ std::string BenchmarkFiles::fingerprint() const {
     add(objects->scores);
     add(std::vector<char>(objects->ignored.begin(), objects->ignored.end()));
   }
-  std::visit([&](const auto& protocol) { mapped(protocol, add); }, benchmark.protocol);
+  mapped(benchmark.protocol, add);
   return parts;
 }
 

@@ -14,18 +14,19 @@ std::array<double, 12> read_kitti_calibration(const std::filesystem::path& file)
   Records records(file, stream);
   std::vector<double> rectify;
   std::vector<double> to_camera;
-  for (; const auto& row = records.row(); records.advance()) {
-    const std::string name = plain_name(row->fields[0].substr(0, row->fields[0].find(':')));
+  for (; records.row(); records.advance()) {
+    const Record& row = records.current();
+    const std::string name = plain_name(row.fields[0].substr(0, row.fields[0].find(':')));
     const bool rectifies = name == "r0rect" || name == "rrect";
     if (!rectifies && name != "trvelotocam" && name != "trvelocam") {
       continue;
     }
     std::vector<double>& values = rectifies ? rectify : to_camera;
     if (const std::size_t count = rectifies ? 9 : 12;
-        row->fields.size() != 1 + count || !values.empty()) {
-      records.fail_at(*row, row->fields[0], " must come once, with ", count, " numbers");
+        row.fields.size() != 1 + count || !values.empty()) {
+      records.fail_at(row, row.fields[0], " must come once, with ", count, " numbers");
     }
-    for (std::size_t column = 1; column < row->fields.size(); ++column) {
+    for (std::size_t column = 1; column < row.fields.size(); ++column) {
       values.push_back(records.number(column));
     }
   }

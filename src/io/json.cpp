@@ -57,7 +57,10 @@ public:
   std::size_t Tell() const { return passed_ + (next_ - buffer_.data()); }
   char Take() {
     const char taken = *next_;
-    if (next_ != end_ && ++next_ == end_) {
+    if (next_ + 1 < end_) {
+      ++next_;
+    } else if (next_ != end_) {
+      next_ = end_;
       refill();
     }
     return taken;
@@ -123,12 +126,14 @@ public:
     characters_.reserve(2 * longest_json_record);
   }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): that is how the reader finds them
   bool Null() { return add("null"); }
   bool Bool(bool value) { return add(value ? "true" : "false"); }
   bool RawNumber(const char* first, std::size_t size, bool /*copy*/) { return add({first, size}); }
   bool String(const char* first, std::size_t size, bool /*copy*/) { return add({first, size}); }
   bool StartObject() { return open(false); }
   bool StartArray() { return open(true); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   bool EndObject(std::size_t /*members*/) { return close(); }
   bool EndArray(std::size_t /*elements*/) { return close(); }
 
@@ -143,7 +148,7 @@ public:
 
   const std::string& key() const override {
     const auto& steps = record_->path;
-    return path_[std::find(steps.begin(), steps.end(), "*") - steps.begin()].key;
+    return path_[std::ranges::find(steps, "*") - steps.begin()].key;
   }
 
   bool has(std::string_view name) const override {

@@ -253,6 +253,7 @@ private:
 
   void choose_rectangles() {
     std::vector<bool> is_partly_labelled;
+    is_partly_labelled.reserve(images_.size());
     for (const auto& [id, image] : images_) {
       is_partly_labelled.push_back(needs_proximity(image));
     }

@@ -12,7 +12,7 @@ target_include_directories(torsor_python PRIVATE ..)
 target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack)
 
 # A module of its own, so that only a program that reads files loads HDF5.
-nanobind_add_module(torsor_python_files NB_SUPPRESS_WARNINGS files.cpp)
+nanobind_add_module(torsor_python_files NB_SUPPRESS_WARNINGS NOMINSIZE files.cpp)
 torsor_set_compile_options(torsor_python_files)
 target_link_libraries(torsor_python_files PRIVATE torsor_files)
 add_dependencies(torsor_python torsor_python_files)

@@ -105,7 +105,7 @@ nb::dict arrays_of(const HostProtocol& protocol) {
     }
     return 0;
   };
-  std::visit([&](const auto& own) { mapped(own, add); }, protocol);
+  mapped(protocol, add);
   return arrays;
 }
 

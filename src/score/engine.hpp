@@ -11,7 +11,7 @@ struct MatchEngine {
   /// The boxes are those of the problem's members, and are read only for an IoU in space or from
   /// above. Returns (detections, rules). Waits for `exec`, and throws TooManyPairs.
   static std::vector<Match> run(const ExecutionSpace& exec, const MatchProblem& problem,
-                                Rows<const T> labels, Rows<const T> detections,
+                                Rows<const T> label_boxes, Rows<const T> detection_boxes,
                                 std::optional<Index> max_pairs);
 };
 

@@ -145,7 +145,7 @@ Verdicts match_in_parts(const ExecutionSpace& exec, const Protocol& protocol,
 template <class ExecutionSpace, class T>
 score::Scores
 Scoring<ExecutionSpace, T>::evaluate(const ExecutionSpace& exec,
-                                     const AnyProtocol<Rows<const T>, Rows<const Index>>& given,
+                                     const AnyProtocol<Rows<const T>, Rows<const Index>>& protocol,
                                      const MatchInput<T>& input, const score::Options& options) {
   const Region region(scoring_call);
   const auto& [truth, found, thresholds, search] = input;
@@ -169,8 +169,7 @@ Scoring<ExecutionSpace, T>::evaluate(const ExecutionSpace& exec,
 
   const GatherArray<ExecutionSpace> gather{
       exec, {labels.objects.count(), detections.objects.count(), labels.frame_count}};
-  HostProtocol arrays =
-      std::visit([&](const auto& own) -> HostProtocol { return mapped(own, gather); }, given);
+  HostProtocol arrays = mapped(protocol, gather);
   const bool needs_poses = std::holds_alternative<HostNuScenes>(arrays);
   const bool has_own_classes = needs_poses || std::holds_alternative<HostKitti>(arrays);
   if (needs_poses) {
@@ -181,12 +180,12 @@ Scoring<ExecutionSpace, T>::evaluate(const ExecutionSpace& exec,
   const std::vector<Index> ids =
       has_own_classes ? std::vector<Index>() : renumber_classes(benchmark);
 
-  const auto protocol = Protocol::of(benchmark, options);
-  labels.require_valid(exec, "the truth", truth.boxes.boxes, protocol->label_scenes(),
-                       protocol->birds_eye());
-  detections.require_valid(exec, "the detections", found.boxes.boxes, protocol->detection_scenes(),
-                           protocol->birds_eye());
-  score::Scores scores = protocol->conclude(match_in_parts(exec, *protocol, labels, detections));
+  const auto rules = Protocol::of(benchmark, options);
+  labels.require_valid(exec, "the truth", truth.boxes.boxes, rules->label_scenes(),
+                       rules->birds_eye());
+  detections.require_valid(exec, "the detections", found.boxes.boxes, rules->detection_scenes(),
+                           rules->birds_eye());
+  score::Scores scores = rules->conclude(match_in_parts(exec, *rules, labels, detections));
   for (score::Result& result : scores.results) {
     result.class_id = has_own_classes ? result.class_id : ids[result.class_id];
   }

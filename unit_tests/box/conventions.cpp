@@ -54,22 +54,24 @@ struct Calls {
   static Table from(const Table& rows, const std::string& name) {
     const Convention own = Convention::named(name);
     constexpr int widths[] = {24, 10, 7};
-    return run(rows, widths[static_cast<int>(own.box_form())],
-               [&](auto in, auto out) { box::from_convention(Space(), in, own, out); });
+    return run(
+        rows, widths[static_cast<int>(own.box_form())],
+        [&](const auto& in, const auto& out) { box::from_convention(Space(), in, own, out); });
   }
 
   static Table to(const Table& boxes, const std::string& name) {
     const Convention own = Convention::named(name);
     return run(boxes, own.width(),
-               [&](auto in, auto out) { box::to_convention(Space(), in, own, out); });
+               [&](const auto& in, const auto& out) { box::to_convention(Space(), in, own, out); });
   }
 
   static Table upright(const Table& boxes, int width, BirdsEye up) {
-    return run(boxes, width, [&](auto in, auto out) { box::upright(Space(), in, out, up); });
+    return run(boxes, width,
+               [&](const auto& in, const auto& out) { box::upright(Space(), in, out, up); });
   }
 
   static Table moved(const Table& motions, const Table& boxes) {
-    return run(boxes, boxes.width == 24 ? 24 : 10, [&](auto in, auto out) {
+    return run(boxes, boxes.width == 24 ? 24 : 10, [&](const auto& in, const auto& out) {
       box::transform(Space(), upload<Space, T>(motions), in, out);
     });
   }
@@ -167,7 +169,7 @@ TYPED_TEST(BoxConventions, KittisFramesLeadToEachOther) {
   TORSOR_SETTING;
   using C = Calls<Space, T>;
   const auto to_lidar = [](const Table& calibration, const Table& boxes) {
-    return C::run(boxes, 7, [&](auto in, auto out) {
+    return C::run(boxes, 7, [&](const auto& in, const auto& out) {
       box::camera_to_lidar(Space(), upload<Space, T>(calibration), in, out);
     });
   };
@@ -176,7 +178,7 @@ TYPED_TEST(BoxConventions, KittisFramesLeadToEachOther) {
               {7, {31, -1, -1.25, 4, 2, 1.5, -0.5 - pi / 2}}, C::tolerance);
 
   const Table askew{7, {0.1, 0, -1, 0.51, -0.5, 0.49, 0.5}};
-  const Table back = C::run(to_lidar(askew, camera), 10, [&](auto in, auto out) {
+  const Table back = C::run(to_lidar(askew, camera), 10, [&](const auto& in, const auto& out) {
     box::lidar_to_camera(Space(), upload<Space, T>(askew), in, out);
   });
   expect_near(back, camera, C::tolerance);

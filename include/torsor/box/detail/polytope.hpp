@@ -296,7 +296,7 @@ private:
   }
 
   double x_[most_vertices + 4], y_[most_vertices + 4], z_[most_vertices + 4];
-  double heights_[most_vertices];
+  [[maybe_unused]] double heights_[most_vertices]; ///< only a CPU keeps them
   Edge edges_[most_edges + 4];
 
   /// For each face, a stack of the new vertices at which its outline comes back. It holds more than

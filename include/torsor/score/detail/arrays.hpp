@@ -67,4 +67,17 @@ auto mapped(const score::Omni3d<Depths, Rectangles>& given, const Map& map) {
           RealArray{"detection_rectangles", RowPer::detection, 4, true, true})};
 }
 
+/// Not by std::visit, whose switch icpx 2025.3 fails to compile for these types.
+template <std::size_t Kind = 0, class Reals, class Integers, class Map>
+AnyProtocol<std::invoke_result_t<Map, const Reals&, RealArray>,
+            std::invoke_result_t<Map, const Integers&, IntegerArray>>
+mapped(const AnyProtocol<Reals, Integers>& given, const Map& map) {
+  if constexpr (Kind + 1 < std::variant_size_v<AnyProtocol<Reals, Integers>>) {
+    if (given.index() != Kind) {
+      return mapped<Kind + 1>(given, map);
+    }
+  }
+  return mapped(std::get<Kind>(given), map);
+}
+
 } // namespace torsor::detail
