@@ -34,6 +34,7 @@ endfunction()
 # Each library's objects are those that the program uses, which can so be built without the rest.
 add_library(torsor_geometry_objects OBJECT lie/so3.cpp lie/rxso3.cpp lie/se3.cpp lie/sim3.cpp)
 torsor_add_batch(torsor_geometry_objects services
+  backend/caller.cpp
   backend/host/memory.cpp
   backend/host/row_tiles.cpp
   backend/pool.cpp
@@ -81,7 +82,7 @@ target_compile_definitions(torsor_geometry_objects PRIVATE
   "TORSOR_NATIVE=$<BOOL:${TORSOR_NATIVE}>")
 
 set(geometry_objects $<TARGET_OBJECTS:torsor_geometry_objects>)
-add_library(torsor_geometry ${geometry_objects} box/backward.cpp)
+add_library(torsor_geometry ${geometry_objects} box/backward.cpp box/conventions_backward.cpp)
 add_library(Torsor::geometry ALIAS torsor_geometry)
 torsor_set_up_library(torsor_geometry)
 
@@ -135,6 +136,7 @@ add_library(torsor ${tensor_objects} $<TARGET_OBJECTS:torsor_tensor_extras>)
 add_library(Torsor::torsor ALIAS torsor)
 torsor_add_batch(torsor matrices
   dispatch/box_backward.cpp
+  dispatch/conventions_backward.cpp
   tensor/products.cpp
   tensor/solvers.cpp
   tensor/svd.cpp

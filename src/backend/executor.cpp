@@ -95,6 +95,19 @@ const Platform& gpu_platform() {
   return GpuRuntime::platform;
 }
 
+std::optional<DeviceChoice> current_gpu() {
+  if (const std::string reason = GpuRuntime::why_unusable(); !reason.empty()) {
+    fail("no GPU can be used: ", reason, ". This Torsor was built for ", GpuSpace::name(),
+         ", and such a Kokkos does not start without a GPU, even for work on the CPU. Use a "
+         "build against a Kokkos for the CPU alone");
+  }
+  return GpuRuntime::current_device();
+}
+
+void set_current_gpu(int index) {
+  GpuRuntime::set_current_device(index);
+}
+
 std::string gpu_name() {
   return GpuRuntime::device_name(Executor(Device::gpu()).instance<GpuSpace>());
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 /// Devices, queues and memory, for code that does not include Kokkos.
@@ -20,6 +21,15 @@ struct Platform {
 
 /// That of the Kokkos in use. Without a GPU it serves only for messages.
 const Platform& gpu_platform();
+
+struct DeviceChoice {
+  int index, count;
+};
+
+/// For a front that starts Kokkos itself, and so must choose its GPU beforehand. This throws if
+/// Kokkos needs one and the machine has none. It gives nothing where the driver has no current one.
+std::optional<DeviceChoice> current_gpu();
+void set_current_gpu(int index);
 
 /// The product name of Device::gpu().
 std::string gpu_name();

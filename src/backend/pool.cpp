@@ -1,5 +1,6 @@
 #include "backend/pool.hpp"
 
+#include "backend/caller.hpp"
 #include "backend/runtime.hpp"
 
 #include <torsor/core/error.hpp>
@@ -150,6 +151,11 @@ std::shared_ptr<void> allocate(const ExecutionSpace& exec, std::size_t bytes) {
   Pool& pool = Pool::get();
   const InstanceId instance = Kokkos::Tools::Experimental::device_id(exec);
   if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
+    if (Lender* const lender = Lender::current()) {
+      if (auto lent = lender->scratch(is_host<ExecutionSpace>, bytes)) {
+        return lent;
+      }
+    }
     if (auto cached = pool.reuse(instance, size_class(bytes))) {
       return cached;
     }

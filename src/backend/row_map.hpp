@@ -9,8 +9,8 @@
 ///
 /// A row function has the numbers `inputs` and `outputs`, a Field `FieldOf<i>` for each, `may_sum`
 /// if an output may be summed over the rows, and `apply<S>(input columns...)`, which returns
-/// columns, or a `first` and a `second`. Columns are a Vec<S, width>, with S a scalar or a register
-/// of lanes.
+/// columns, or a `first`, a `second` and perhaps a `third`. Columns are a Vec<S, width>, with S a
+/// scalar or a register of lanes.
 namespace torsor::detail {
 
 /// One argument's row, a matrix or with one column a vector, as the function sees it. The array
@@ -44,8 +44,7 @@ struct Operand : Rows<T> {
 
 template <class T>
 struct RowBatch {
-  static constexpr int most_inputs = 3;
-  static constexpr int most_operands = 5;
+  static constexpr int most_operands = 7;
   static constexpr int most_values = 72; ///< in one row of all the operands
 
   int function = 0; ///< its place in the kernel's list
@@ -58,7 +57,13 @@ struct RowBatch {
   bool is_summed(int i) const {
     return i >= inputs && operands[i].given() && operands[i].stride[0] == 0;
   }
-  bool has_sums() const { return is_summed(inputs) || is_summed(size - 1); }
+  bool has_sums() const {
+    bool found = false;
+    for (int i = inputs; i < size; ++i) {
+      found = found || is_summed(i);
+    }
+    return found;
+  }
 };
 
 /// How rows are dealt out. Each team leaves one partial sum, so this depends on the
@@ -91,6 +96,9 @@ TORSOR_FUNCTION void map_columns(const Load& load, const Store& store,
   } else {
     store(std::integral_constant<int, first>{}, results.first);
     store(std::integral_constant<int, first + 1>{}, results.second);
+  }
+  if constexpr (Function::outputs == 3) {
+    store(std::integral_constant<int, first + 2>{}, results.third);
   }
 }
 

@@ -42,7 +42,14 @@ Index counts_to_offsets(const ExecutionSpace& exec, Index* counts, Index size) {
   return total;
 }
 
+template <class ExecutionSpace>
+void queue_counts_to_offsets(const ExecutionSpace& exec, Index* counts, Index size) {
+  Kokkos::parallel_scan("torsor::core::offsets", Range<ExecutionSpace>(exec, 0, size),
+                        RunningTotal{counts});
+}
+
 #define TORSOR_INSTANTIATE_SORT(Space)                                                             \
+  template void queue_counts_to_offsets(const Space&, Index*, Index);                              \
   template void sort(const Space&, SortItem*, Index);                                              \
   template Index counts_to_offsets(const Space&, Index*, Index);
 TORSOR_FOR_EACH_SPACE(TORSOR_INSTANTIATE_SORT)

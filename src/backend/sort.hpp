@@ -35,6 +35,10 @@ inline std::pair<SortItem*, SortItem*> merge_buffers(SortItem* items, SortItem* 
 template <class ExecutionSpace>
 Index counts_to_offsets(const ExecutionSpace& exec, Index* counts, Index size);
 
+/// The same without the total, and so without waiting.
+template <class ExecutionSpace>
+void queue_counts_to_offsets(const ExecutionSpace& exec, Index* counts, Index size);
+
 /// The first index in [low, high) for which `is_before` is false, or `high`.
 template <class Predicate>
 TORSOR_FUNCTION Index first_not(Index low, Index high, const Predicate& is_before) {

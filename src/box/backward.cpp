@@ -35,6 +35,11 @@ struct ClipInLanes {
   }
 };
 
+template <class T>
+TORSOR_FUNCTION double weight_at(const Rows<const T>& weights, Index row, Index column = 0) {
+  return weights.given() ? static_cast<double>(weights(row, column)) : 0;
+}
+
 /// Prepared boxes with the IoU of their pairs, which every backward pass starts from.
 template <class ExecutionSpace, class T>
 struct Forward {
@@ -46,13 +51,14 @@ struct Forward {
     return kind.needs_hull ? detail::has_gradient(kind, boxes.corners(box)) : is_valid(kind.status);
   }
 
+  TORSOR_FUNCTION EnclosurePenalty enclosure(Index row, BoxPair pair) const {
+    return enclosure_penalty(iou(row), boxes.solid(pair.first), boxes.corners(pair.first),
+                             boxes.solid(pair.second), boxes.corners(pair.second));
+  }
+
   /// `row` and `column` are the pair's place in a result.
-  TORSOR_FUNCTION Gradients<SolidGradient> gradients(const OverlapWeights<T>& grad, Index row,
+  TORSOR_FUNCTION Gradients<SolidGradient> gradients(const PairWeights& weights, Index row,
                                                      Index column, BoxPair pair) const {
-    const auto weight = [&](const Rows<const T>& rows) TORSOR_INLINE {
-      return rows.given() ? static_cast<double>(rows(row, column)) : 0;
-    };
-    const PairWeights weights{weight(grad.volume), weight(grad.iou), weight(grad.loss)};
     const auto [a, b] = pair;
     if (!has_gradient(a) || !has_gradient(b)) {
       return unusual_gradients(weights, iou(row, column), boxes.solid(a), boxes.corners(a),
@@ -68,8 +74,8 @@ template <class ExecutionSpace, class T>
 class ForwardPass {
 public:
   ForwardPass(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
-              const Shape& shape)
-      : prepared_(exec, a, b, {}), iou_(exec, element_count(shape)),
+              const Shape& shape, BirdsEye birds_eye)
+      : prepared_(exec, a, b, {Ratio::over_union, birds_eye}), iou_(exec, element_count(shape)),
         forward_{prepared_.boxes(), iou_.rows(shape)} {
     using Kernels = OverlapKernels<ExecutionSpace, T>;
     if (shape.size() == 1) {
@@ -92,9 +98,12 @@ template <class T>
 struct GradientRows {
   BoxRows<const T> boxes;
   BoxRows<T> output;
+  PairTerms terms;
 
-  GradientRows(const char* call, const char* argument, const BoxRows<const T>& of, Rows<T> rows)
-      : boxes(of), output(rows.given() ? BoxRows<T>(call, argument, rows) : BoxRows<T>()) {
+  GradientRows(const char* call, const char* argument, const BoxRows<const T>& of, Rows<T> rows,
+               PairTerms measured = {})
+      : boxes(of), output(rows.given() ? BoxRows<T>(call, argument, rows) : BoxRows<T>()),
+        terms(measured) {
     if (rows.given() && (output.form() != of.form() || output.count() != of.count())) {
       fail(call, ": ", argument, " must have the shape of its boxes, ", of.shape_text(),
            ", but has ", rows.shape_text());
@@ -102,10 +111,18 @@ struct GradientRows {
   }
 
   TORSOR_FUNCTION void store(Index row, const SolidGradient& gradient) const {
-    if (row < output.count()) {
-      boxes.visit(row, [&](const auto& box)
-                           TORSOR_INLINE { output.store(row, form_gradient(gradient, box)); });
+    if (row >= output.count()) {
+      return;
     }
+    const Mat3<double> edges =
+        boxes.visit(row, [](const auto& box) TORSOR_INLINE { return fit(box).half_edges; });
+    const FitGradient by_edges = terms.birds_eye == BirdsEye::off
+                                     ? by_fit(gradient, edges)
+                                     : by_fit_from_above(gradient, edges, up_axis(terms.birds_eye));
+    const bool is_dropped = terms.zero_invalid && Kokkos::isnan(gradient.volume);
+    boxes.visit(row, [&](const auto& box) TORSOR_INLINE {
+      output.store(row, is_dropped ? std::decay_t<decltype(box)>{} : form_gradient(by_edges, box));
+    });
   }
 };
 
@@ -116,7 +133,20 @@ struct PairedGradients {
   GradientRows<T> a, b;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    const auto gradients = forward.gradients(grad, row, 0, {row, a.boxes.count() + row});
+    const BoxPair pair{row, a.boxes.count() + row};
+    const Penalty penalty = a.terms.penalty;
+    const double by_loss = weight_at(grad.loss, row);
+    PairWeights weights{weight_at(grad.volume, row), weight_at(grad.iou, row), 0};
+    if (penalty == Penalty::distance) {
+      weights.loss = by_loss;
+    } else {
+      weights.iou +=
+          by_loss * (penalty == Penalty::none ? -1 : forward.enclosure(row, pair).by_iou - 1);
+    }
+    auto gradients = forward.gradients(weights, row, 0, pair);
+    if (penalty == Penalty::enclosure) { // found again, since the clipping needs all the registers
+      forward.enclosure(row, pair).add_gradients(by_loss, gradients);
+    }
     TORSOR_KEEP_ROLLED
     for (int side = 0; side < 2; ++side) {
       (side == 0 ? a : b).store(row, side == 0 ? gradients.first : gradients.second);
@@ -132,15 +162,17 @@ struct OverlapTerms {
   OverlapWeights<T> grad;
 
   TORSOR_FUNCTION bool is_live(const Partners::Pair& pair) const {
-    const auto has_weight = [&](const Rows<const T>& rows) {
-      return rows.given() && rows(pair.row, pair.column) != 0;
-    };
     return forward.iou(pair.row, pair.column) > 0 &&
-           (has_weight(grad.volume) || has_weight(grad.iou));
+           (weights(pair).volume != 0 || weights(pair).iou != 0);
+  }
+
+  TORSOR_FUNCTION PairWeights weights(const Partners::Pair& pair) const {
+    return {weight_at(grad.volume, pair.row, pair.column),
+            weight_at(grad.iou, pair.row, pair.column), 0};
   }
 
   TORSOR_FUNCTION Sum operator()(const Partners::Pair& pair, bool of_a) const {
-    const auto gradients = forward.gradients(grad, pair.row, pair.column, pair.boxes);
+    const auto gradients = forward.gradients(weights(pair), pair.row, pair.column, pair.boxes);
     return of_a ? gradients.first : gradients.second;
   }
 };
@@ -157,20 +189,42 @@ struct StoreSum {
   }
 };
 
-template <class ExecutionSpace, class T>
-struct Loss {
-  Forward<ExecutionSpace, T> forward;
+template <class T>
+TORSOR_FUNCTION T loss_from(double iou, double penalty, PairTerms terms) {
+  return terms.zero_invalid && Kokkos::isnan(iou) ? 0 : static_cast<T>(1 - iou + penalty);
+}
+
+/// Turns the IoU into the loss, in place.
+template <class T>
+struct PlainLoss {
   Rows<T> loss;
+  PairTerms terms;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
+    loss(row) = loss_from<T>(loss(row), 0, terms);
+  }
+};
+
+template <class ExecutionSpace, class T>
+struct PenalisedLoss {
+  Forward<ExecutionSpace, T> forward;
+  Rows<T> loss;
+  PairTerms terms;
+
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const BoxPair pair{row, loss.count() + row};
+    const double penalty = terms.penalty == Penalty::enclosure ? forward.enclosure(row, pair).value
+                                                               : distance(pair).value();
+    loss(row) = loss_from<T>(forward.iou(row), penalty, terms);
+  }
+
+  TORSOR_FUNCTION DistancePenalty distance(BoxPair pair) const {
     const auto& boxes = forward.boxes;
-    const Index partner = loss.count() + row;
-    const DistancePenalty penalty =
-        boxes.kinds[row].needs_hull || boxes.kinds[partner].needs_hull
-            ? distance_penalty(boxes.solid(row), boxes.corners(row), boxes.solid(partner),
-                               boxes.corners(partner))
-            : DistancePenalty(boxes.solids.fit(row), boxes.solids.fit(partner));
-    loss(row) = static_cast<T>(1 - double{forward.iou(row)} + penalty.value());
+    const auto [a, b] = pair;
+    return boxes.kinds[a].needs_hull || boxes.kinds[b].needs_hull
+               ? distance_penalty(boxes.solid(a), boxes.corners(a), boxes.solid(b),
+                                  boxes.corners(b))
+               : DistancePenalty(boxes.solids.fit(a), boxes.solids.fit(b));
   }
 };
 
@@ -190,47 +244,49 @@ struct VolumeGradients {
 
 template <class ExecutionSpace, class T>
 void BoxBackward<ExecutionSpace, T>::overlap(const ExecutionSpace& exec, const char* call,
-                                             Pairing pairing, const OverlapWeights<T>& grad,
-                                             Rows<const T> a, Rows<const T> b, Rows<T> grad_a,
-                                             Rows<T> grad_b) {
+                                             Pairing pairing, PairTerms terms,
+                                             const OverlapWeights<T>& grad, Rows<const T> a,
+                                             Rows<const T> b, Rows<T> grad_a, Rows<T> grad_b) {
   const Region region(call);
-  const GradientRows<T> of_a(call, "grad_a", {call, "a", a}, grad_a);
-  const GradientRows<T> of_b(call, "grad_b", {call, "b", b}, grad_b);
+  const GradientRows<T> of_a(call, "grad_a", {call, "a", a}, grad_a, terms);
+  const GradientRows<T> of_b(call, "grad_b", {call, "b", b}, grad_b, terms);
   const Shape shape = result_shape(call, pairing, of_a.boxes, of_b.boxes);
   grad.volume.require_shape(call, "grad_volume", shape);
   grad.iou.require_shape(call, "grad_iou", shape);
   grad.loss.require_shape(call, "grad", shape);
 
-  const ForwardPass<ExecutionSpace, T> forward(exec, of_a.boxes, of_b.boxes, shape);
+  const ForwardPass<ExecutionSpace, T> forward(exec, of_a.boxes, of_b.boxes, shape,
+                                               terms.birds_eye);
   if (pairing == Pairing::row_by_row) {
     for_each_index(call, exec, shape[0],
                    PairedGradients<ExecutionSpace, T>{forward.result(), grad, of_a, of_b});
   } else {
     const NumberedPairs numbered{nullptr, shape[0]};
-    const OverlapTerms<ExecutionSpace, T> terms{forward.result(), grad};
+    const OverlapTerms<ExecutionSpace, T> summands{forward.result(), grad};
     using Store = StoreSum<ExecutionSpace, T>;
-    sum_over_partners(exec, {true, of_a.output.count(), numbered, shape[1]}, terms,
+    sum_over_partners(exec, {true, of_a.output.count(), numbered, shape[1]}, summands,
                       Store{forward.result(), of_a, 0});
-    sum_over_partners(exec, {false, of_b.output.count(), numbered, shape[0]}, terms,
+    sum_over_partners(exec, {false, of_b.output.count(), numbered, shape[0]}, summands,
                       Store{forward.result(), of_b, shape[0]});
   }
 }
 
 template <class ExecutionSpace, class T>
-void BoxBackward<ExecutionSpace, T>::listed(const ExecutionSpace& exec,
+void BoxBackward<ExecutionSpace, T>::listed(const ExecutionSpace& exec, BirdsEye birds_eye,
                                             const OverlapWeights<T>& grad, Rows<const T> a,
                                             Rows<const T> b, const ListedRows& list, Rows<T> grad_a,
                                             Rows<T> grad_b) {
   using Listed = ListedBoxes<ExecutionSpace, T>;
   const char* const call = "torsor::box::overlap_listed_backward";
   const Region region(call);
-  const GradientRows<T> sets[] = {{call, "grad_a", {call, "a", a}, grad_a},
-                                  {call, "grad_b", {call, "b", b}, grad_b}};
+  const GradientRows<T> sets[] = {{call, "grad_a", {call, "a", a}, grad_a, {birds_eye}},
+                                  {call, "grad_b", {call, "b", b}, grad_b, {birds_eye}}};
   const auto pairs = Listed::checked(exec, call, list, a.count(), b.count());
   grad.volume.require_shape(call, "grad_volume", {pairs.count});
   grad.iou.require_shape(call, "grad_iou", {pairs.count});
 
-  const Listed prepared(exec, sets[0].boxes, sets[1].boxes, {}, pairs, list.period);
+  const Listed prepared(exec, sets[0].boxes, sets[1].boxes, {Ratio::over_union, birds_eye}, pairs,
+                        list.period);
   const auto overlaps = prepared.overlaps(exec, pairs);
   const Forward<ExecutionSpace, T> forward{prepared.boxes(), overlaps.iou.rows()};
   for (const bool of_a : {true, false}) {
@@ -253,16 +309,22 @@ void BoxBackward<ExecutionSpace, T>::volume(const ExecutionSpace& exec, Rows<con
 }
 
 template <class ExecutionSpace, class T>
-void BoxBackward<ExecutionSpace, T>::loss(const ExecutionSpace& exec, Rows<const T> a,
-                                          Rows<const T> b, Rows<T> loss) {
-  const char* const call = "torsor::box::diou_loss";
+void BoxBackward<ExecutionSpace, T>::loss(const ExecutionSpace& exec, const char* call,
+                                          PairTerms terms, Rows<const T> a, Rows<const T> b,
+                                          Rows<T> loss) {
   const Region region(call);
   const BoxRows<const T> a_boxes(call, "a", a);
   const BoxRows<const T> b_boxes(call, "b", b);
   const Shape shape = result_shape(call, Pairing::row_by_row, a_boxes, b_boxes);
   loss.require_shape(call, "loss", shape);
-  const ForwardPass<ExecutionSpace, T> forward(exec, a_boxes, b_boxes, shape);
-  for_each_index(call, exec, loss.count(), Loss<ExecutionSpace, T>{forward.result(), loss});
+  if (terms.penalty == Penalty::none) {
+    BoxOverlap<ExecutionSpace, T>::run(exec, Pairing::row_by_row, a, b, {}, loss,
+                                       {Ratio::over_union, terms.birds_eye});
+    return for_each_index(call, exec, loss.count(), PlainLoss<T>{loss, terms});
+  }
+  const ForwardPass<ExecutionSpace, T> forward(exec, a_boxes, b_boxes, shape, terms.birds_eye);
+  for_each_index(call, exec, loss.count(),
+                 PenalisedLoss<ExecutionSpace, T>{forward.result(), loss, terms});
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxBackward)

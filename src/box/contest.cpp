@@ -1,5 +1,6 @@
 #include "box/contest.hpp"
 
+#include "backend/caller.hpp"
 namespace torsor::detail {
 namespace {
 
@@ -246,6 +247,7 @@ private:
   }
 
   std::optional<Rivals> rivals(Places better, Places worse) const {
+    allow_interruption();
     const Pass pass{8 * contest_.boxes.count() + (1 << 21), budget_};
     const ScanStretch<ExecutionSpace, T> scan{contest_, better, worse};
     const auto found = contest_.longest <= contest_.longest_scanned
@@ -297,6 +299,7 @@ void Contest<ExecutionSpace, T>::settle(const ExecutionSpace& exec, Index budget
         leaf_of[tree->indexed().tree.leaves[leaf].row] = leaf;
       }
     }
+    allow_interruption();
     using Tasks = SettleInOrder<ExecutionSpace, T>;
     for_each_uneven_index("torsor::box::nms_in_order", exec,
                           divide_up(boxes.count(), Tasks::stretch),

@@ -1,43 +1,11 @@
 #include "backend/launch.hpp"
-#include "box/row_forms.hpp"
+#include "box/convention_rows.hpp"
 
 #include <torsor/box/batch_transform.hpp>
 #include <torsor/box/upright.hpp>
 
 namespace torsor::detail {
 namespace {
-
-using box::Convention;
-
-/// What a row holds, in Torsor's order: the sizes along the box's own axes, and then up to four
-/// values for its rotation.
-template <class T>
-struct RowParts {
-  Vec3<T> position, size;
-  Vec4<T> turn;
-};
-
-/// Calls take(column, value) for each value of a row.
-template <class T, class Take>
-TORSOR_FUNCTION void for_each_column(const Convention& convention, RowParts<T>& parts,
-                                     const Take& take) {
-  const int axes = convention.form == Convention::planar ? 2 : 3;
-  for (int k = 0; k < axes; ++k) {
-    take(k, parts.position[k]);
-    take(axes + k, parts.size[convention.sizes[k]]);
-  }
-  for (int k = 0; 2 * axes + k < convention.width(); ++k) {
-    take(2 * axes + k, parts.turn[convention.w_first ? (k + 3) % 4 : k]);
-  }
-}
-
-/// From a convention's position to the centre.
-template <class Form>
-TORSOR_FUNCTION auto rise_of(const Form& box, const Convention& convention) {
-  using T = typename Form::RowOf;
-  return convention.at_bottom ? (box.size[2] / 2.0 * unit_axes(box)[2]).template cast<T>()
-                              : Vec3<T>{};
-}
 
 template <class T>
 struct ReadRows {
@@ -46,18 +14,14 @@ struct ReadRows {
   BoxRows<T> boxes;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
-    RowParts<T> parts{{}, {0, 0, 1}, {}};
-    for_each_column(convention, parts, [&](int column, T& value) { value = rows(row, column); });
+    const RowParts<T> parts = parts_of_row(rows, row, convention, T(1));
     const auto& [position, size, turn] = parts;
     if (boxes.form() == BoxForm::yaw) {
       store(row, YawBox<T>{position, size, turn[0]});
     } else if (convention.form == Convention::kitti) {
       boxes.store(row, pose_of(CameraBox<T>{position, size, turn[0]}));
     } else {
-      store(row, PoseBox<T>{position, size,
-                            convention.form == Convention::euler
-                                ? from_euler(segment<0, 3>(turn), convention.angles)
-                                : Quaternion<T>::from_values(turn)});
+      store(row, pose_of(parts, convention));
     }
   }
 
@@ -86,7 +50,7 @@ struct WriteRows {
   TORSOR_FUNCTION RowParts<T> parts_of(const YawBox<T>& box) const {
     RowParts<T> parts{box.centre - rise_of(box, convention), box.size, {box.yaw, 0, 0, 0}};
     if (convention.form == Convention::aligned) {
-      const Vec3<double> ahead = magnitudes(unit_axes(box)[0]);
+      const Vec3<double> ahead = alignment_of(box);
       parts.size = ahead[0] > ahead[1] ? box.size : Vec3<T>{box.size[1], box.size[0], box.size[2]};
       parts.turn[0] = lesser(ahead[0], ahead[1]) <= conversion_tolerance ? 0 : not_a_number<T>;
     }
@@ -104,24 +68,6 @@ struct WriteRows {
                 : box.rotation.values()};
   }
 };
-
-/// A Convention that was filled in by hand could lead a kernel outside its rows.
-void require_usable(const char* call, const Convention& convention) {
-  const auto is_axis = [](int axis) { return axis >= 0 && axis < 3; };
-  const int length = convention.sizes[0];
-  const int width = convention.sizes[1];
-  const int height = convention.sizes[2];
-  const auto [first, second, third] = convention.angles.axes;
-  const bool is_planar = convention.form == Convention::planar;
-  if (convention.form > Convention::kitti || !is_axis(length) || !is_axis(width) ||
-      length == width || length + width + height != 3 || (is_planar && height != 2) ||
-      !is_axis(first) || !is_axis(second) || !is_axis(third) || first == second ||
-      second == third || (convention.w_first && convention.form != Convention::pose) ||
-      (convention.at_bottom && (is_planar || convention.form == Convention::corners))) {
-    fail(call,
-         ": the convention's parts do not suit each other. Convention::named makes one that does");
-  }
-}
 
 } // namespace
 

@@ -50,17 +50,18 @@ struct BinPoints {
   }
 };
 
-/// The points' rows, or none where their own order serves as well. May wait for `exec`.
+/// The points' rows, or none where their own order serves as well.
 template <class ExecutionSpace, class T>
 Temporary<Place, ExecutionSpace> point_order(const ExecutionSpace& exec,
                                              const Tree<ExecutionSpace, T>& tree, Index boxes,
                                              const Rows<const T>& points, SegmentTable segments) {
   using Bin = BinPoints<ExecutionSpace, T>;
   // Fewer points than bins do not repay the counting, and a small tree has few ways through it. A
-  // CPU loses more by reading the points out of order than it gains.
+  // CPU loses more by reading the points out of order than it gains. A graph must not hold on to
+  // the scratch memory of Kokkos's scan, which a later one may replace.
   const Index count = points.count();
   if (takes_host_paths<ExecutionSpace> || count < (1 << Bin::bin_bits) || count > no_row ||
-      boxes < 256 * segments.count) {
+      boxes < 256 * segments.count || Runtime<ExecutionSpace>::is_capturing(exec)) {
     return {exec, 0};
   }
   const Temporary<Index, ExecutionSpace> next(exec, divide_up(count, 1 << Bin::tile_bits)
@@ -69,7 +70,7 @@ Temporary<Place, ExecutionSpace> point_order(const ExecutionSpace& exec,
   Kokkos::deep_copy(exec, next.view(), 0);
   const char* const label = "torsor::box::order_points";
   for_each_index(label, exec, count, Bin{tree, points, segments, next.data()});
-  counts_to_offsets(exec, next.data(), next.size());
+  queue_counts_to_offsets(exec, next.data(), next.size());
   for_each_index(label, exec, count, Bin{tree, points, segments, next.data(), order.data()});
   return order;
 }

@@ -1,5 +1,6 @@
 #include "box/search.hpp"
 
+#include "backend/caller.hpp"
 #include "backend/prefetch.hpp"
 #include "box/point_order.hpp"
 
@@ -182,7 +183,9 @@ auto PairSearch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Index querie
   const Index room = expected > 0 ? expected + expected / 8 : guess;
   const Index limit = pair_limit(exec, max_pairs);
   const Pass pass{room, std::max(candidate_budget(queries, 32, limit), std::min(room, limit))};
+  allow_interruption();
   const std::optional<Found> at_once = find(pass);
+  allow_interruption();
   const Found found = at_once ? *at_once : in_turns(exec, queries, pass, find, test);
   Result result{found, test(found), {exec, found, rows}};
   require_room(exec, result.count(), 0);
@@ -204,11 +207,13 @@ auto PairSearch<ExecutionSpace, T>::in_turns(const ExecutionSpace& exec, Index q
       pass.budget = no_budget;
     }
     const std::optional<Found> found = find(pass);
+    allow_interruption();
     if (!found) {
       pass.stride = std::min(4 * pass.stride + 1, queries);
       continue;
     }
     test(*found);
+    allow_interruption();
     is_periodic = found->shifts.size() > 0;
     const Survivors survivors{found->pairs.data(), found->shifts.data()};
     total +=

@@ -5,7 +5,7 @@ namespace detail {
 namespace {
 
 /// The weights are those of the volume, the IoU and the loss.
-Gradients<Tensor> box_gradients(const char* call, Pairing pairing,
+Gradients<Tensor> box_gradients(const char* call, Pairing pairing, PairTerms terms,
                                 const std::array<std::optional<Tensor>, 3>& weights,
                                 const Tensor& a, const Tensor& b) {
   const Region region(call);
@@ -24,7 +24,7 @@ Gradients<Tensor> box_gradients(const char* call, Pairing pairing,
         const auto weight = [&](int k) {
           return weights[k] ? lower<const T>(*next++) : Rows<const T>();
         };
-        BoxBackward<Exec, T>::overlap(exec, call, pairing, {weight(0), weight(1), weight(2)},
+        BoxBackward<Exec, T>::overlap(exec, call, pairing, terms, {weight(0), weight(1), weight(2)},
                                       lower<const T>(views[0]), lower<const T>(views[1]),
                                       lower<T>(views[2]), lower<T>(views[3]));
       });
@@ -32,6 +32,31 @@ Gradients<Tensor> box_gradients(const char* call, Pairing pairing,
 }
 
 } // namespace
+
+Tensor box_loss(const Tensor& a, const Tensor& b, PairTerms terms) {
+  constexpr const char* calls[] = {"torsor::box::iou_loss", "torsor::box::diou_loss",
+                                   "torsor::box::giou_loss"};
+  const char* const call = calls[static_cast<int>(terms.penalty)];
+  const Region region(call);
+  const BoxOperands operands(call, Pairing::row_by_row, a, b);
+  const RowTensor loss = operands.output({});
+  operands.run({loss},
+               [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
+                 BoxBackward<Exec, T>::loss(exec, call, terms, lower<const T>(views[0]),
+                                            lower<const T>(views[1]), lower<T>(views[2]));
+               });
+  return loss.tensor;
+}
+
+Gradients<Tensor> box_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b,
+                                    PairTerms terms) {
+  constexpr const char* calls[] = {"torsor::box::iou_loss_backward",
+                                   "torsor::box::diou_loss_backward",
+                                   "torsor::box::giou_loss_backward"};
+  return box_gradients(calls[static_cast<int>(terms.penalty)], Pairing::row_by_row, terms,
+                       {std::nullopt, std::nullopt, grad}, a, b);
+}
+
 } // namespace detail
 
 namespace box {
@@ -39,22 +64,23 @@ namespace box {
 using detail::BoxBackward;
 using detail::lower;
 using detail::Pairing;
+using detail::Penalty;
 
 Gradients<Tensor> overlap_backward(const Overlap<std::optional<Tensor>>& grad, const Tensor& a,
-                                   const Tensor& b) {
-  return detail::box_gradients("torsor::box::overlap_backward", Pairing::all_pairs,
+                                   const Tensor& b, BirdsEye birds_eye) {
+  return detail::box_gradients("torsor::box::overlap_backward", Pairing::all_pairs, {birds_eye},
                                {grad.volume, grad.iou}, a, b);
 }
 
 Gradients<Tensor> overlap_paired_backward(const Overlap<std::optional<Tensor>>& grad,
-                                          const Tensor& a, const Tensor& b) {
+                                          const Tensor& a, const Tensor& b, BirdsEye birds_eye) {
   return detail::box_gradients("torsor::box::overlap_paired_backward", Pairing::row_by_row,
-                               {grad.volume, grad.iou}, a, b);
+                               {birds_eye}, {grad.volume, grad.iou}, a, b);
 }
 
 Gradients<Tensor> overlap_listed_backward(const Overlap<std::optional<Tensor>>& grad,
-                                          const Tensor& a, const Tensor& b,
-                                          const TensorList& pairs) {
+                                          const Tensor& a, const Tensor& b, const TensorList& pairs,
+                                          BirdsEye birds_eye) {
   detail::ListCall call("torsor::box::overlap_listed_backward", a);
   Gradients<Tensor> result;
   detail::visit_real(a, [&]<class Exec, class T>(const Exec& exec, T) {
@@ -65,28 +91,28 @@ Gradients<Tensor> overlap_listed_backward(const Overlap<std::optional<Tensor>>& 
     const auto a_rows = call.input<T>("a", std::optional(a));
     const auto b_rows = call.input<T>("b", std::optional(b));
     BoxBackward<Exec, T>::listed(
-        exec, {weight("grad_volume", grad.volume), weight("grad_iou", grad.iou), {}}, a_rows,
-        b_rows, list, call.output<T>(result.first, a.shape()),
+        exec, birds_eye, {weight("grad_volume", grad.volume), weight("grad_iou", grad.iou), {}},
+        a_rows, b_rows, list, call.output<T>(result.first, a.shape()),
         call.output<T>(result.second, b.shape()));
   });
   return result;
 }
 
-Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b) {
-  return detail::box_gradients("torsor::box::diou_loss_backward", Pairing::row_by_row,
-                               {std::nullopt, std::nullopt, grad}, a, b);
+Tensor diou_loss(const Tensor& a, const Tensor& b) {
+  return detail::box_loss(a, b, {BirdsEye::off, Penalty::distance});
 }
 
-Tensor diou_loss(const Tensor& a, const Tensor& b) {
-  const detail::Region region("torsor::box::diou_loss");
-  const detail::BoxOperands operands("torsor::box::diou_loss", Pairing::row_by_row, a, b);
-  const detail::RowTensor loss = operands.output({});
-  operands.run({loss},
-               [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
-                 BoxBackward<Exec, T>::loss(exec, lower<const T>(views[0]),
-                                            lower<const T>(views[1]), lower<T>(views[2]));
-               });
-  return loss.tensor;
+Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b) {
+  return detail::box_loss_backward(grad, a, b, {BirdsEye::off, Penalty::distance});
+}
+
+Tensor giou_loss(const Tensor& a, const Tensor& b, BirdsEye birds_eye) {
+  return detail::box_loss(a, b, {birds_eye, Penalty::enclosure});
+}
+
+Gradients<Tensor> giou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b,
+                                     BirdsEye birds_eye) {
+  return detail::box_loss_backward(grad, a, b, {birds_eye, Penalty::enclosure});
 }
 
 Tensor volume_backward(const Tensor& grad, const Tensor& boxes) {
@@ -103,9 +129,9 @@ Tensor volume_backward(const Tensor& grad, const Tensor& boxes) {
   return result.tensor;
 }
 
-std::vector<InvalidBox> validate_backward(const Tensor& boxes) {
+std::vector<InvalidBox> validate_backward(const Tensor& boxes, BirdsEye birds_eye) {
   const detail::Region region("torsor::box::validate_backward");
-  return detail::invalid_boxes(boxes, {.parallelepiped = true});
+  return detail::invalid_boxes(boxes, {true, birds_eye});
 }
 
 } // namespace box

@@ -56,6 +56,9 @@ struct BoxOperands {
   /// Calls job(exec, T{}, views of a, b and the others) for each slab.
   template <class Job>
   void run(std::vector<RowTensor> others, const Job& job) const {
+    if (std::ranges::all_of(others, [](const RowTensor& r) { return r.tensor.size() == 0; })) {
+      return; // however long the leading axes are
+    }
     others.insert(others.begin(), {a, b});
     std::vector<const Tensor*> tensors(others.size());
     std::ranges::transform(others, tensors.begin(), [](const RowTensor& r) { return &r.tensor; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/caller.hpp"
 #include "tensor/lower.hpp"
 #include "tensor/visit.hpp"
 
@@ -65,6 +66,7 @@ void for_each_slab(const std::vector<RowTensor>& arguments, const Dims& leading,
       std::ranges::transform(outer, inner.begin(),
                              [&](const Tensor& view) { return view.index_along(shortest, i); });
       self(self, inner, shape);
+      allow_interruption();
     }
   };
   descend(descend, views, joined);

@@ -1,6 +1,5 @@
-#include "dispatch/box_tensors.hpp"
+#include "dispatch/convention_tensors.hpp"
 
-#include <torsor/box/batch_transform.hpp>
 #include <torsor/dispatch/transform.hpp>
 
 namespace torsor {
@@ -21,21 +20,6 @@ Dims row_when_moved(const RowTensor& boxes) {
 
 Dims row_in(const box::Convention& convention) {
   return convention.form == box::Convention::corners ? Dims{8, 3} : Dims{convention.width()};
-}
-
-/// A new tensor with these rows, which job(exec, T{}, first, second, output) fills.
-template <class Job>
-Tensor rows_from(const char* call, const RowTensor& first, const RowTensor& second, const Dims& row,
-                 const Job& job) {
-  const Region region(call);
-  require_real(call, first.tensor, second.tensor);
-  const BoxOperands operands(call, first, second, true);
-  const RowTensor output = operands.output(row);
-  operands.run({output}, [&]<class Exec, class T>(const Exec& exec, T real,
-                                                  const std::vector<Tensor>& views) {
-    job(exec, real, lower<const T>(views[0]), lower<const T>(views[1]), lower<T>(views[2]));
-  });
-  return output.tensor;
 }
 
 Tensor to_sensor(const char* call, Sensor sensor, const Tensor& calibrations, const Tensor& boxes) {
@@ -106,12 +90,7 @@ Tensor lidar_to_camera(const Tensor& calibrations, const Tensor& boxes) {
 
 Tensor from_convention(const Tensor& rows, const Convention& convention) {
   const char* const call = "torsor::box::from_convention";
-  const bool has_corners = convention.form == Convention::corners;
-  if (!has_corners && (rows.rank() == 0 || rows.shape(-1) != convention.width())) {
-    detail::fail(call, ": rows in this convention have shape (..., ", convention.width(),
-                 "), but these have ", rows.shape());
-  }
-  const RowTensor given = has_corners ? detail::box_rows(call, rows) : RowTensor{rows, 1};
+  const RowTensor given = detail::convention_rows(call, rows, convention);
   return rows_from(call, given, given, detail::row_of(convention.box_form()),
                    [&]<class Exec, class T>(const Exec& exec, T, const auto& from,
                                             const auto& /*again*/, const auto& to) {

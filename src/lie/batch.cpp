@@ -9,21 +9,6 @@
 namespace torsor::detail {
 namespace {
 
-/// Returns function(a null pointer to the group's type).
-template <class T, class Function>
-auto with_group(Group group, const Function& function) {
-  switch (group) {
-  case Group::SO3:
-    return function(static_cast<SO3<T>*>(nullptr));
-  case Group::RxSO3:
-    return function(static_cast<RxSO3<T>*>(nullptr));
-  case Group::SE3:
-    return function(static_cast<SE3<T>*>(nullptr));
-  default:
-    return function(static_cast<Sim3<T>*>(nullptr));
-  }
-}
-
 template <class G>
 struct FindStatus {
   using T = ScalarOf<G>;
@@ -57,17 +42,15 @@ struct FindStatus {
 
 } // namespace
 
-template <class ExecutionSpace, class T>
-void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, Op op,
-                                      std::span<const LieArgument<T>> arguments) {
-  const LieCall call(group, op, arguments.size());
-  const Signature& row = signature(op);
-  const Region region(row.label);
+template <class T>
+RowBatch<T> checked_batch(Group group, const Signature& row, int function,
+                          std::span<const LieArgument<T>> arguments) {
+  const LieCall call(group, row, arguments.size());
   RowLayout layouts[RowBatch<T>::most_operands];
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     layouts[i] = call.checked(static_cast<int>(i), arguments[i].rows, arguments[i].read_only);
   }
-  RowBatch<T> batch{static_cast<int>(op),
+  RowBatch<T> batch{function,
                     call.broadcast({layouts, arguments.size()}),
                     row.inputs,
                     row.inputs + row.outputs,
@@ -78,6 +61,21 @@ void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, O
                                                  : Rows<T>{},
                          shape.width(), shape.columns};
   }
+  return batch;
+}
+
+template RowBatch<float> checked_batch(Group, const Signature&, int,
+                                       std::span<const LieArgument<float>>);
+template RowBatch<double> checked_batch(Group, const Signature&, int,
+                                        std::span<const LieArgument<double>>);
+
+template <class ExecutionSpace, class T>
+void LieBatch<ExecutionSpace, T>::run(const ExecutionSpace& exec, Group group, Op op,
+                                      std::span<const LieArgument<T>> arguments) {
+  require_known(op);
+  const Signature& row = signature(op);
+  const Region region(row.label);
+  const RowBatch<T> batch = checked_batch(group, row, static_cast<int>(op), arguments);
   with_group<T>(group, []<class G>(G* /*type*/) {
     return lie_kernel<ExecutionSpace, T, G::group>();
   }).run(row.label, exec, batch);

@@ -67,10 +67,9 @@ RowLayout shaped_as(std::string_view call, Group group, const Argument& argument
        join(choices, " or "), ", but has ", layout.shape_text());
 }
 
-LieCall::LieCall(Group group, Op op, std::size_t argument_count) : group_(group) {
+LieCall::LieCall(Group group, const Signature& signature, std::size_t argument_count)
+    : group_(group), signature_(&signature) {
   require_known(group);
-  require_known(op);
-  signature_ = &signature(op);
   const int expected = signature_->inputs + signature_->outputs;
   if (std::cmp_not_equal(argument_count, expected)) {
     fail(signature_->label, " takes the ", expected, " arrays ", signature_->names(0, expected),

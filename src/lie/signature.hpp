@@ -16,7 +16,7 @@ RowLayout shaped_as(std::string_view call, Group group, const Argument& argument
 
 class LieCall {
 public:
-  LieCall(Group group, Op op, std::size_t argument_count);
+  LieCall(Group group, const Signature& signature, std::size_t argument_count);
 
   RowLayout checked(int argument, const RowLayout& layout, bool read_only) const;
 
@@ -30,7 +30,7 @@ private:
   }
 
   Group group_;
-  const Signature* signature_ = nullptr;
+  const Signature* signature_;
 };
 
 } // namespace torsor::detail

@@ -5,7 +5,9 @@ find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
 
 nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS NOMINSIZE
   contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp score.cpp
-  tensor.cpp transform.cpp)
+  tensor.cpp torch.cpp transform.cpp
+  ../autograd/gradients.cpp ../autograd/hessian.cpp ../autograd/rigid_gradients.cpp
+  ../autograd/scaled_gradients.cpp)
 torsor_set_compile_options(torsor_python)
 torsor_compile_with_kokkos(torsor_python)
 target_include_directories(torsor_python PRIVATE ..)

@@ -14,8 +14,14 @@ namespace torsor::detail::python {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// A Tensor as it is, anything with __dlpack__ without a copy, and the rest through NumPy.
+/// A Tensor as it is, anything that DLPack can describe without a copy, and the rest with one.
 Tensor as_tensor(nb::handle object);
+
+/// The same for an array that is to be written, and so is never copied.
+Tensor as_output(nb::handle object);
+
+/// With a queue it never waits, so the array's owner must use and free it on that queue.
+Tensor from_capsule(nb::handle capsule, const Executor* queue = nullptr);
 
 /// A torsor, NumPy or PyTorch dtype, or the name of one.
 DType as_dtype(nb::handle object);
@@ -31,20 +37,30 @@ Dims as_dims(nb::handle object);
 
 nb::tuple as_tuple(const Dims& dims);
 
-/// From and to capsules, for torsor.torch. It works on PyTorch's current stream, so it never waits.
-Tensor borrow(nb::handle capsule, std::optional<std::uintptr_t> stream);
-nb::object lend(const Tensor& tensor);
+/// Starts Kokkos, unless it is running, on this GPU or else on the likeliest. Needs the GIL.
+void start_kokkos(std::optional<int> gpu = std::nullopt);
 
-/// Every kernel runs in one of these.
+/// Every kernel runs while one of these exists. It lets go of the GIL, and holds back any fork.
+class KernelScope {
+public:
+  KernelScope();
+  KernelScope(const KernelScope&) = delete;
+  KernelScope& operator=(const KernelScope&) = delete;
+  ~KernelScope();
+
+private:
+  PyThreadState* thread_;
+};
+
+using Released = nb::call_guard<KernelScope>;
+
 template <class Call>
 auto without_gil(const Call& call) {
-  const nb::gil_scoped_release released;
+  const KernelScope scope;
   return call();
 }
 
-void start_kokkos();
-void stop_threads_before_forks();
-Executor executor_on_stream(std::uintptr_t stream);
+void watch_forks_and_signals();
 void fence_all();
 
 void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor);
@@ -55,6 +71,7 @@ void bind_index(nb::module_& core);
 void bind_contact(nb::module_& core);
 void bind_score(nb::module_& core);
 void bind_transform(nb::module_& core);
+void bind_torch(nb::module_& core);
 
 /// A tensor, or a Python or NumPy number. A Tensor is not copied, which a small op would feel.
 class Operand {

@@ -12,7 +12,6 @@
 /// How the bindings of box calls take their arguments and give their results.
 namespace torsor::detail::python {
 
-using Released = nb::call_guard<nb::gil_scoped_release>;
 using Optional = std::optional<Tensor>;
 using List = std::pair<Tensor, Optional>;                 ///< boxes and offsets
 using Listed = std::tuple<Tensor, Optional, box::Period>; ///< pairs and shifts

@@ -38,7 +38,7 @@ struct Binder {
             return nb::cast(call(function, a, b));
           }
           const Operand operands[] = {Operand(a), Operand(b)};
-          const Tensor target = as_tensor(out);
+          const Tensor target = as_output(out);
           without_gil([&] { into(operands[0], operands[1], target); });
           return out;
         },
@@ -52,7 +52,7 @@ struct Binder {
       if (out.is_none()) {
         return nb::cast(without_gil([&] { return function(input); }));
       }
-      const Tensor target = as_tensor(out);
+      const Tensor target = as_output(out);
       without_gil([&] { into(input, target); });
       return out;
     };

@@ -36,24 +36,6 @@ void bind_lie(nb::module_& core) {
   }
   core.attr("_lie_ops") = ops;
   core.def("_lie", apply_lie, Released());
-  // In one call, since a thousand poses take less time than a few Python objects do.
-  core.def(
-      "_lie_on_capsules",
-      [](std::uint8_t group, std::uint8_t op, const nb::iterable& capsules,
-         std::optional<std::uintptr_t> stream, bool padded) {
-        std::vector<Tensor> inputs;
-        inputs.reserve(Signature::most_inputs);
-        for (const nb::handle capsule : capsules) {
-          inputs.push_back(borrow(capsule, stream));
-        }
-        nb::list outputs;
-        for (const Tensor& output :
-             without_gil([&] { return apply_lie(group, op, inputs, padded); })) {
-          outputs.append(lend(output));
-        }
-        return outputs;
-      },
-      "group"_a, "op"_a, "capsules"_a, "stream"_a.none(), "padded"_a);
   core.def("_lie_group", [](std::string_view name) { return static_cast<int>(parse_group(name)); });
   core.def(
       "_lie_identity",
@@ -82,10 +64,11 @@ void bind_boxes(nb::module_& core) {
       Released());
   core.def(
       "_overlap_backward",
-      [](bool paired, const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b) {
+      [](bool paired, const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b,
+         std::uint8_t up) {
         const Overlap<Optional> weights{grad.first, grad.second};
-        return both(paired ? box::overlap_paired_backward(weights, a, b)
-                           : box::overlap_backward(weights, a, b));
+        return both(paired ? box::overlap_paired_backward(weights, a, b, BirdsEye{up})
+                           : box::overlap_backward(weights, a, b, BirdsEye{up}));
       },
       Released());
   core.def(
@@ -97,8 +80,9 @@ void bind_boxes(nb::module_& core) {
   core.def(
       "_overlap_listed_backward",
       [](const std::pair<Optional, Optional>& grad, const Tensor& a, const Tensor& b,
-         const Listed& pairs) {
-        return both(box::overlap_listed_backward({grad.first, grad.second}, a, b, list_of(pairs)));
+         const Listed& pairs, std::uint8_t up) {
+        return both(box::overlap_listed_backward({grad.first, grad.second}, a, b, list_of(pairs),
+                                                 BirdsEye{up}));
       },
       Released());
   core.def("_bounds", [](const Tensor& boxes) { return box::bounds(boxes); }, Released());
@@ -115,12 +99,17 @@ void bind_boxes(nb::module_& core) {
       [](const Tensor& grad, const Tensor& boxes) { return box::volume_backward(grad, boxes); },
       Released());
   core.def(
-      "_diou_loss", [](const Tensor& a, const Tensor& b) { return box::diou_loss(a, b); },
+      "_loss",
+      [](const Tensor& a, const Tensor& b, std::uint8_t penalty, std::uint8_t up,
+         bool zero_invalid) {
+        return box_loss(a, b, {BirdsEye{up}, Penalty{penalty}, zero_invalid});
+      },
       Released());
   core.def(
-      "_diou_loss_backward",
-      [](const Tensor& grad, const Tensor& a, const Tensor& b) {
-        return both(box::diou_loss_backward(grad, a, b));
+      "_loss_backward",
+      [](const Tensor& grad, const Tensor& a, const Tensor& b, std::uint8_t penalty,
+         std::uint8_t up, bool zero_invalid) {
+        return both(box_loss_backward(grad, a, b, {BirdsEye{up}, Penalty{penalty}, zero_invalid}));
       },
       Released());
   core.def(
@@ -135,7 +124,10 @@ void bind_boxes(nb::module_& core) {
       Released());
   core.def(
       "_validate_backward",
-      [](const Tensor& boxes) { return described(box::validate_backward(boxes)); }, Released());
+      [](const Tensor& boxes, std::uint8_t up) {
+        return described(box::validate_backward(boxes, BirdsEye{up}));
+      },
+      Released());
 }
 
 void bind_searches(nb::module_& core) {

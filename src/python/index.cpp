@@ -73,6 +73,13 @@ void bind_index(nb::module_& core) {
           },
           Released())
       .def("size", &TensorIndex::size);
+  // Without the count of invalid boxes, it need not wait.
+  core.def(
+      "_first_boxes",
+      [](const Tensor& boxes, const Tensor& points) {
+        return TensorIndex(boxes, {}).locate(points).first;
+      },
+      Released());
 }
 
 } // namespace torsor::detail::python

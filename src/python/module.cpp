@@ -47,7 +47,12 @@ Executor as_executor(nb::handle object) {
     fail("unknown device '", name, "'. Choose cpu, or gpu, which is also called cuda");
   }
   if (const std::size_t colon = name.find(':'); colon != std::string::npos) {
-    return Device::gpu(nb::cast<int>(nb::int_(nb::str(name.c_str() + colon + 1))));
+    const int index = nb::cast<int>(nb::int_(nb::str(name.c_str() + colon + 1)));
+    start_kokkos(index);
+    return Device::gpu(index);
+  }
+  if (name != "cpu") {
+    start_kokkos();
   }
   return name == "cpu" ? Device::cpu() : Device::gpu();
 }
@@ -104,18 +109,21 @@ NB_MODULE(_core, core) { // NOLINT(performance-unnecessary-value-param)
   using namespace torsor::detail::python;
   nb::set_leak_warnings(false); // tensors may outlive the module
   nb::register_exception_translator(translate);
-  start_kokkos();
-  stop_threads_before_forks();
+  watch_forks_and_signals();
 
   core.attr("__version__") = TORSOR_VERSION_STRING;
   core.def("release_memory", torsor::release_memory);
   core.def("cached_memory", torsor::cached_memory);
   core.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a);
-  core.def("default_device", [] { return torsor::detail::text(torsor::Device::kokkos_default()); });
+  core.def("default_device", [] {
+    start_kokkos();
+    return torsor::detail::text(torsor::Device::kokkos_default());
+  });
 
   nb::class_<torsor::Tensor> tensor(core, "Tensor");
   bind_tensor(core, tensor);
   bind_elementwise(core, tensor);
   bind_exchange(core, tensor);
   bind_geometry(core);
+  bind_torch(core);
 }

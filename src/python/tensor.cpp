@@ -6,8 +6,6 @@
 namespace torsor::detail::python {
 namespace {
 
-using Released = nb::call_guard<nb::gil_scoped_release>;
-
 Axes as_axes(nb::handle axis) {
   return axis.is_none() ? Axes() : Axes(as_dims(axis));
 }

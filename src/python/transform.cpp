@@ -1,3 +1,4 @@
+#include "dispatch/box_tensors.hpp"
 #include "python/box_arguments.hpp"
 
 #include <torsor/dispatch/transform.hpp>
@@ -39,6 +40,26 @@ void bind_transform(nb::module_& core) {
         return box::to_convention(boxes, Convention::named(name));
       },
       Released());
+  core.def(
+      "_from_convention_backward",
+      [](const Tensor& grad, const Tensor& rows, std::string_view name) {
+        return box::from_convention_backward(grad, rows, Convention::named(name));
+      },
+      Released());
+  core.def(
+      "_to_convention_backward",
+      [](const Tensor& grad, const Tensor& boxes, std::string_view name) {
+        return box::to_convention_backward(grad, boxes, Convention::named(name));
+      },
+      Released());
+  core.def(
+      "_convert_backward",
+      [](const Tensor& grad, const Tensor& boxes) { return box::convert_backward(grad, boxes); },
+      Released());
+  core.def("_convention_widths", [](std::string_view name) {
+    const Convention convention = Convention::named(name);
+    return std::pair(convention.width(), element_count(row_of(convention.box_form())));
+  });
 }
 
 } // namespace torsor::detail::python

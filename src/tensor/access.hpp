@@ -37,6 +37,9 @@ struct TensorAccess {
   /// Unchecked. The offset counts elements.
   static Tensor restrided(const Tensor& tensor, const Dims& shape, const Dims& strides,
                           Index offset = 0);
+  static const std::shared_ptr<const void>& owner(const Tensor& tensor) {
+    return tensor.storage_->owner;
+  }
   static Tensor retyped(Tensor tensor, DType dtype) {
     tensor.dtype_ = dtype;
     return tensor;

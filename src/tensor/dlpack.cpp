@@ -104,10 +104,6 @@ DLManagedTensorVersioned* to_dlpack(const Tensor& tensor) {
 
 DLManagedTensor* to_legacy_dlpack(const Tensor& tensor) {
   tensor.executor().fence();
-  return detail::to_legacy_dlpack_in_order(tensor);
-}
-
-DLManagedTensor* detail::to_legacy_dlpack_in_order(const Tensor& tensor) {
   if (tensor.is_read_only()) {
     fail("to_legacy_dlpack: the tensor is read-only, which only versioned DLPack can say");
   }

@@ -9,6 +9,5 @@ namespace torsor::detail {
 int dlpack_device_type(Device device);
 
 Tensor from_dlpack_in_order(DLManagedTensor* managed, const Executor& queue);
-DLManagedTensor* to_legacy_dlpack_in_order(const Tensor& tensor);
 
 } // namespace torsor::detail

@@ -1,3 +1,4 @@
+#include "backend/caller.hpp"
 #include "tensor/access.hpp"
 
 namespace torsor {
@@ -89,12 +90,19 @@ Tensor Tensor::empty(const Dims& shape, DType dtype, const Executor& where) {
     fail("the shape ", shape, " of ", dtype, " has more bytes than 64 bits can count");
   }
   auto storage = std::make_shared<detail::Storage>(where);
-  void* data = storage->small;
-  if (!where.device().is_cpu() || bytes > std::ssize(storage->small) || dtype.size() > 16) {
-    const std::shared_ptr<void> block = detail::allocate_on(where, bytes);
-    data = block.get();
-    storage->owner = block;
+  detail::Lender* const lender = detail::Lender::current();
+  std::shared_ptr<void> block =
+      lender != nullptr
+          ? lender->array(where.device().is_cpu(), {shape.begin(), shape.end()}, dtype.name())
+          : nullptr;
+  const bool is_lent = block.use_count() > 0; // an empty array has an owner, but no address
+  const bool is_small = !is_lent && where.device().is_cpu() &&
+                        bytes <= std::ssize(storage->small) && dtype.size() <= 16;
+  if (!is_lent && !is_small) {
+    block = detail::allocate_on(where, bytes);
   }
+  void* const data = is_small ? storage->small : block.get();
+  storage->owner = std::move(block);
   storage->begin = static_cast<std::byte*>(data);
   storage->end = storage->begin + bytes;
   return TensorAccess::make(std::move(storage), data, dtype, shape, strides);

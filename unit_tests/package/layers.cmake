@@ -10,6 +10,7 @@ set(layers
   "^(include/torsor|src)/distributed/"
   "^(include/torsor|src)/tensor/"
   "^(include/torsor|src)/dispatch/|^include/torsor/torsor\\.hpp"
+  "^src/autograd/"
   "^src/io/"
   "^(include/torsor|src)/batch/"
   "^src/(python|cli)/")

@@ -108,9 +108,7 @@ def test_conventions_and_motions_broadcast(device):
     np.testing.assert_allclose(numpy(moved), numpy(by_points), atol=1e-13)
     grad = asarray(rng.normal(size=moved.shape)).to(device)
     expected = lie.act_backward("Sim3", grad, motions.reshape(2, 1, 1, 8), corners)
-    for found, wanted in zip(
-        box.transform_backward(grad, motions, corners), expected, strict=True
-    ):
+    for found, wanted in zip(box.transform_backward(grad, motions, corners), expected, strict=True):
         np.testing.assert_allclose(numpy(found).ravel(), numpy(wanted).ravel(), rtol=1e-12)
     with pytest.raises(ValueError, match=r"shape \(..., 5\)"):
         box.from_convention(rows, "planar")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/box.hpp>
+#include <torsor/box/detail/enclosure_penalty.hpp>
 #include <torsor/box/detail/form_gradient.hpp>
 
 /// Backward passes on single boxes. A gradient is by the stored values, and has its box's type. A
@@ -60,6 +61,23 @@ KOKKOS_FUNCTION T diou_loss_of(const BoxContents<T>& a, const BoxContents<T>& b)
   return static_cast<T>(1 - iou + distance_penalty(a.solid, a.corners, b.solid, b.corners).value());
 }
 
+template <class T>
+KOKKOS_FUNCTION T giou_loss_of(const BoxContents<T>& a, const BoxContents<T>& b) {
+  const double iou = overlap_of(a, b).iou;
+  return static_cast<T>(1 - iou +
+                        enclosure_penalty(iou, a.solid, a.corners, b.solid, b.corners).value);
+}
+
+template <class T>
+KOKKOS_FUNCTION Gradients<SolidGradient> giou_gradients_of(double grad, const BoxContents<T>& a,
+                                                           const BoxContents<T>& b) {
+  const EnclosurePenalty penalty =
+      enclosure_penalty(overlap_of(a, b).iou, a.solid, a.corners, b.solid, b.corners);
+  Gradients<SolidGradient> gradients = gradients_of({0, grad * (penalty.by_iou - 1), 0}, a, b);
+  penalty.add_gradients(grad, gradients);
+  return gradients;
+}
+
 } // namespace detail
 
 namespace box {
@@ -89,6 +107,21 @@ template <template <class> class A, template <class> class B, class T>
 KOKKOS_FUNCTION Gradients<detail::GradientOf<A, T>, detail::GradientOf<B, T>>
 diou_loss_backward(std::type_identity_t<T> grad, const A<T>& a, const B<T>& b) {
   return detail::form_gradients({0, 0, grad}, a, b);
+}
+
+/// 1 - IoU + (C - U) / C, where U is the volume of the union, and C that of the smallest box around
+/// both that has the axes of one of them. It too has a gradient where the boxes are apart.
+template <template <class> class A, template <class> class B, class T>
+KOKKOS_FUNCTION T giou_loss(const A<T>& a, const B<T>& b) {
+  return detail::giou_loss_of(detail::contents(Box<T>(a)), detail::contents(Box<T>(b)));
+}
+
+template <template <class> class A, template <class> class B, class T>
+KOKKOS_FUNCTION Gradients<detail::GradientOf<A, T>, detail::GradientOf<B, T>>
+giou_loss_backward(std::type_identity_t<T> grad, const A<T>& a, const B<T>& b) {
+  const auto [of_a, of_b] =
+      detail::giou_gradients_of(grad, detail::contents(Box<T>(a)), detail::contents(Box<T>(b)));
+  return {detail::form_gradient(of_a, a), detail::form_gradient(of_b, b)};
 }
 
 } // namespace box

@@ -27,6 +27,20 @@ struct BoxConventions {
                     const box::Convention& convention, Rows<T> rows);
 };
 
+template <class ExecutionSpace, class T>
+struct ConventionGradients {
+  static void read(const ExecutionSpace& exec, const char* call, Rows<const T> grad,
+                   Rows<const T> rows, const box::Convention& convention, Rows<T> grad_rows);
+  static void write(const ExecutionSpace& exec, const char* call, Rows<const T> grad,
+                    Rows<const T> boxes, const box::Convention& convention, Rows<T> grad_boxes);
+};
+
+/// That of Torsor's own form with so many values in a row.
+inline box::Convention own_convention(Index width) {
+  using box::Convention;
+  return {width == 7 ? Convention::yaw : width == 10 ? Convention::pose : Convention::corners};
+}
+
 } // namespace detail
 
 /// Between frames and between conventions, on Views. None of these waits for `exec`.
@@ -104,6 +118,39 @@ void to_convention(const Exec& exec, const Boxes& boxes, const Convention& conve
   using T = detail::RealOf<Boxes>;
   detail::BoxConventions<Exec, T>::write(exec, detail::lower<const T, Exec>(boxes), convention,
                                          detail::lower<T, Exec>(rows));
+}
+
+/// The backward passes of those two, and of convert. `grad` has the shape of the forward result. A
+/// box that has no such result gets NaN.
+template <class Exec, class Grad, class Given, class DGiven>
+void from_convention_backward(const Exec& exec, const Grad& grad, const Given& rows,
+                              const Convention& convention, const DGiven& grad_rows) {
+  using T = detail::RealOf<Given>;
+  using detail::lower;
+  detail::ConventionGradients<Exec, T>::read(exec, "torsor::box::from_convention_backward",
+                                             lower<const T, Exec>(grad), lower<const T, Exec>(rows),
+                                             convention, lower<T, Exec>(grad_rows));
+}
+
+template <class Exec, class Grad, class Boxes, class DBoxes>
+void to_convention_backward(const Exec& exec, const Grad& grad, const Boxes& boxes,
+                            const Convention& convention, const DBoxes& grad_boxes) {
+  using T = detail::RealOf<Boxes>;
+  using detail::lower;
+  detail::ConventionGradients<Exec, T>::write(
+      exec, "torsor::box::to_convention_backward", lower<const T, Exec>(grad),
+      lower<const T, Exec>(boxes), convention, lower<T, Exec>(grad_boxes));
+}
+
+template <class Exec, class Grad, class Boxes, class DBoxes>
+void convert_backward(const Exec& exec, const Grad& grad, const Boxes& boxes,
+                      const DBoxes& grad_boxes) {
+  using T = detail::RealOf<Boxes>;
+  using detail::lower;
+  const auto by_converted = lower<const T, Exec>(grad);
+  detail::ConventionGradients<Exec, T>::write(
+      exec, "torsor::box::convert_backward", by_converted, lower<const T, Exec>(boxes),
+      detail::own_convention(by_converted.width()), lower<T, Exec>(grad_boxes));
 }
 
 } // namespace box

@@ -24,14 +24,19 @@ TORSOR_FUNCTION Vec3<double> unit_normal_part(const Vec3<double>& v, const Vec3<
   return normalize(cross(side, axis));
 }
 
+/// Which is the longest, and which the next.
+TORSOR_FUNCTION Vec2<int> two_longest(const Vec3<double>& lengths) {
+  const int first = lengths[0] == max(lengths) ? 0 : lengths[1] == max(lengths) ? 1 : 2;
+  return {first, (first + (lengths[(first + 1) % 3] >= lengths[(first + 2) % 3] ? 1 : 2)) % 3};
+}
+
 /// Right-handed unit axes along the edges. Longer edges are better determined, so they lead.
 KOKKOS_INLINE_FUNCTION Mat3<double> axes_along(const Mat3<double>& edges) {
   const Vec3<double> lengths{norm(edges[0]), norm(edges[1]), norm(edges[2])};
   if (max(lengths) == 0) {
     return Mat3<double>::identity();
   }
-  const int first = lengths[0] == max(lengths) ? 0 : lengths[1] == max(lengths) ? 1 : 2;
-  const int second = (first + (lengths[(first + 1) % 3] >= lengths[(first + 2) % 3] ? 1 : 2)) % 3;
+  const auto [first, second] = two_longest(lengths).values;
   const int third = 3 - first - second;
   Mat3<double> axes{};
   axes[first] = normalize(edges[first]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <torsor/box/convert.hpp>
+#include <torsor/box/convert_backward.hpp>
 #include <torsor/lie/backward.hpp>
 
 /// An element of any of the groups moves a box as it moves each of its points.
@@ -59,11 +59,8 @@ transform_backward(const PoseBox<T>& grad, const LieGroup<T, Id>& motion, const 
 template <class T, Group Id>
 KOKKOS_FUNCTION Gradients<Vec<T, tangent_size(Id)>, YawBox<T>>
 transform_backward(const PoseBox<T>& grad, const LieGroup<T, Id>& motion, const YawBox<T>& box) {
-  const PoseBox<T> pose = to_pose(box);
-  const auto [by_motion, by_pose] = transform_backward(grad, motion, pose);
-  return {by_motion,
-          {by_pose.centre, by_pose.size,
-           T(0.5) * (by_pose.rotation * pose.rotation.conjugate()).xyz[2]}};
+  const auto [by_motion, by_pose] = transform_backward(grad, motion, to_pose(box));
+  return {by_motion, to_pose_backward(by_pose, box)};
 }
 
 } // namespace box

@@ -25,13 +25,18 @@ TORSOR_FUNCTION PoseBox<T> pose_of(const CameraBox<T>& box) {
           {{0, Kokkos::sin(box.rotation_y / 2), 0}, Kokkos::cos(box.rotation_y / 2)}};
 }
 
+/// A quarter turn about x takes y, which is down, to -z.
+template <class T>
+TORSOR_FUNCTION PoseBox<T> with_z_up(const PoseBox<T>& box) {
+  const Vec3<T>& centre = box.centre;
+  return {
+      {centre[0], centre[2], -centre[1]}, box.size, Quaternion<T>{{-1, 0, 0}, 1} * box.rotation};
+}
+
 /// NaNs unless it is upright along y.
 template <class T>
 TORSOR_FUNCTION CameraBox<T> camera_box_of(const PoseBox<T>& box) {
-  // A quarter turn about x takes y, which is down, to -z.
-  const Vec3<T>& centre = box.centre;
-  const YawBox<T> level = box::to_yaw(PoseBox<T>{
-      {centre[0], centre[2], -centre[1]}, box.size, Quaternion<T>{{-1, 0, 0}, 1} * box.rotation});
+  const YawBox<T> level = box::to_yaw(with_z_up(box));
   return {{level.centre[0], level.size[2] / 2 - level.centre[2], level.centre[1]},
           {level.size[0], level.size[2], level.size[1]},
           -level.yaw};

@@ -55,17 +55,21 @@ Tensor bounds(const Tensor& boxes);
 
 /// The invalid boxes, by their row-major positions. Waits for the executor.
 std::vector<InvalidBox> validate(const Tensor& boxes, BirdsEye birds_eye = BirdsEye::off);
-std::vector<InvalidBox> validate_backward(const Tensor& boxes);
+std::vector<InvalidBox> validate_backward(const Tensor& boxes, BirdsEye birds_eye = BirdsEye::off);
 
 /// Incoming gradients broadcast to the forward result, and one that is left out is zero. Outgoing
 /// ones have the shapes of their boxes.
 Gradients<Tensor> overlap_backward(const Overlap<std::optional<Tensor>>& grad, const Tensor& a,
-                                   const Tensor& b);
+                                   const Tensor& b, BirdsEye birds_eye = BirdsEye::off);
 Gradients<Tensor> overlap_paired_backward(const Overlap<std::optional<Tensor>>& grad,
-                                          const Tensor& a, const Tensor& b);
+                                          const Tensor& a, const Tensor& b,
+                                          BirdsEye birds_eye = BirdsEye::off);
 Tensor volume_backward(const Tensor& grad, const Tensor& boxes);
 Tensor diou_loss(const Tensor& a, const Tensor& b);
 Gradients<Tensor> diou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b);
+Tensor giou_loss(const Tensor& a, const Tensor& b, BirdsEye birds_eye = BirdsEye::off);
+Gradients<Tensor> giou_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b,
+                                     BirdsEye birds_eye = BirdsEye::off);
 
 /// A list of boxes, or `{boxes, offsets}` for a ragged one. The calls below do not broadcast.
 struct BoxList {
@@ -89,8 +93,8 @@ struct TensorList {
 Overlap<Tensor> overlap_listed(const Tensor& a, const Tensor& b, const TensorList& pairs,
                                Measure measure = {});
 Gradients<Tensor> overlap_listed_backward(const Overlap<std::optional<Tensor>>& grad,
-                                          const Tensor& a, const Tensor& b,
-                                          const TensorList& pairs);
+                                          const Tensor& a, const Tensor& b, const TensorList& pairs,
+                                          BirdsEye birds_eye = BirdsEye::off);
 
 using TensorTruth = Truth<BoxList, std::optional<Tensor>, std::optional<Tensor>>;
 using TensorDetections = Detections<BoxList, Tensor, std::optional<Tensor>>;
@@ -113,6 +117,11 @@ std::vector<ClassScore> evaluate(const TensorTruth& truth, const TensorDetection
 } // namespace box
 
 namespace detail {
+
+/// Any of the losses, and its backward pass.
+Tensor box_loss(const Tensor& a, const Tensor& b, PairTerms terms);
+Gradients<Tensor> box_loss_backward(const Tensor& grad, const Tensor& a, const Tensor& b,
+                                    PairTerms terms);
 
 /// As lie::validate, for an argument of any kind.
 std::vector<InvalidElement> invalid_lie_rows(Group group, Kind kind, const Tensor& rows);

@@ -21,4 +21,11 @@ Tensor lidar_to_camera(const Tensor& calibrations, const Tensor& boxes);
 Tensor from_convention(const Tensor& rows, const Convention& convention);
 Tensor to_convention(const Tensor& boxes, const Convention& convention);
 
+/// `grad` has the shape of the forward result.
+Tensor from_convention_backward(const Tensor& grad, const Tensor& rows,
+                                const Convention& convention);
+Tensor to_convention_backward(const Tensor& grad, const Tensor& boxes,
+                              const Convention& convention);
+Tensor convert_backward(const Tensor& grad, const Tensor& boxes);
+
 } // namespace torsor::box

@@ -18,6 +18,26 @@ struct Runtime<Kokkos::Cuda> : PortableRuntime<Kokkos::Cuda> {
     return exec.cuda_device_prop().totalGlobalMem;
   }
 
+  static std::string why_unusable() {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    return status == cudaSuccess ? "" : cudaGetErrorString(status);
+  }
+  static std::optional<DeviceChoice> current_device() {
+    DeviceChoice choice{};
+    (void)cudaGetDevice(&choice.index);
+    (void)cudaGetDeviceCount(&choice.count);
+    return choice;
+  }
+  static void set_current_device(int index) { (void)cudaSetDevice(index); }
+
+  static bool is_capturing(const Space& exec) { return is_capturing(exec.cuda_stream()); }
+  static bool is_capturing(cudaStream_t stream) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    (void)cudaStreamIsCapturing(stream, &status);
+    return status != cudaStreamCaptureStatusNone;
+  }
+
   /// Null would mean the default instance, so the null stream goes by its other name.
   static void* queue_of(const Space& exec) {
     return exec.cuda_stream() == nullptr ? cudaStreamLegacy : exec.cuda_stream();
@@ -52,8 +72,21 @@ struct Runtime<Kokkos::Cuda> : PortableRuntime<Kokkos::Cuda> {
   static std::uintptr_t stream_of(const Space& exec) {
     return reinterpret_cast<std::uintptr_t>(exec.cuda_stream());
   }
-  static Space on_stream(std::uintptr_t stream) {
-    return Space(reinterpret_cast<cudaStream_t>(stream));
+
+  /// A new instance allocates its scratch memory, which would spoil a graph that is being captured,
+  /// unless the thread says that this is no part of it.
+  static Space on_stream(std::uintptr_t number) {
+    const auto stream = reinterpret_cast<cudaStream_t>(number);
+#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
+    if (is_capturing(stream)) {
+      fail("this Kokkos allocates on the stream, so call once on a stream before capturing it");
+    }
+#endif
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    const std::unique_ptr<cudaStreamCaptureMode, decltype(&cudaThreadExchangeStreamCaptureMode)>
+        restored(&mode, cudaThreadExchangeStreamCaptureMode);
+    return Space(stream);
   }
 };
 

@@ -18,6 +18,26 @@ struct Runtime<Kokkos::HIP> : PortableRuntime<Kokkos::HIP> {
     return exec.hip_device_prop().totalGlobalMem;
   }
 
+  static std::string why_unusable() {
+    int count = 0;
+    const hipError_t status = hipGetDeviceCount(&count);
+    return status == hipSuccess ? "" : hipGetErrorString(status);
+  }
+  static std::optional<DeviceChoice> current_device() {
+    DeviceChoice choice{};
+    (void)hipGetDevice(&choice.index);
+    (void)hipGetDeviceCount(&choice.count);
+    return choice;
+  }
+  static void set_current_device(int index) { (void)hipSetDevice(index); }
+
+  static bool is_capturing(const Space& exec) { return is_capturing(exec.hip_stream()); }
+  static bool is_capturing(hipStream_t stream) {
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    (void)hipStreamIsCapturing(stream, &status);
+    return status != hipStreamCaptureStatusNone;
+  }
+
   /// Null would mean the default instance, so the null stream gets an address that no stream has.
   static void* queue_of(const Space& exec) {
     static char null_stream = 0;
@@ -42,8 +62,12 @@ struct Runtime<Kokkos::HIP> : PortableRuntime<Kokkos::HIP> {
   static std::uintptr_t stream_of(const Space& exec) {
     return reinterpret_cast<std::uintptr_t>(exec.hip_stream());
   }
-  static Space on_stream(std::uintptr_t stream) {
-    return Space(reinterpret_cast<hipStream_t>(stream));
+  static Space on_stream(std::uintptr_t number) {
+    const auto stream = reinterpret_cast<hipStream_t>(number);
+    if (is_capturing(stream)) {
+      fail("Kokkos allocates on a new stream, so call once on a stream before capturing it");
+    }
+    return Space(stream);
   }
 };
 

@@ -185,8 +185,8 @@ public:
   }
 
 private:
-  static constexpr int most_inputs = RowBatch<T>::most_inputs;
-  static constexpr int most_outputs = RowBatch<T>::most_operands - most_inputs;
+  static constexpr int most_inputs = std::max({1, Functions::inputs...});
+  static constexpr int most_outputs = std::max({Functions::outputs...});
 
   RowTeams(const RowBatch<T>& batch, RowTiling tiling)
       : count_(batch.count), function_(batch.function), tiling_(tiling) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "backend/platform.hpp"
 #include "backend/spaces.hpp"
 
 #include <torsor/core/error_kinds.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace torsor::detail {
@@ -15,6 +17,16 @@ template <class ExecutionSpace>
 struct PortableRuntime {
   static int device_index(const ExecutionSpace& /*exec*/) { return Kokkos::device_id(); }
   static std::string device_name(const ExecutionSpace& /*exec*/) { return ExecutionSpace::name(); }
+
+  /// These three work before Kokkos starts. The first says why no device can be used, or nothing.
+  static std::string why_unusable() { return {}; }
+  /// The one that this thread's own calls of the driver would use, and how many there are.
+  static std::optional<DeviceChoice> current_device() { return std::nullopt; }
+  static void set_current_device(int /*index*/) {}
+
+  /// Whether work that is queued now goes into a graph, to be run later. Nothing may then wait, or
+  /// have Kokkos allocate.
+  static bool is_capturing(const ExecutionSpace& /*exec*/) { return false; }
 
   /// Calls launch(), and throws if its kernel did not start and Kokkos said nothing.
   template <class Launch>

@@ -2,7 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from torsor import _core
 from torsor._arguments import integers, real
@@ -10,6 +13,8 @@ from torsor._core import Tensor, asarray
 
 Over = Literal["union", "a", "b"]
 Up = Literal["x", "y", "z"] | None
+
+NO_PENALTY, DISTANCE_PENALTY, ENCLOSURE_PENALTY = range(3)  # what a loss adds to 1 - IoU
 
 _Result = TypeVar("_Result")
 
@@ -93,6 +98,35 @@ def optional(array: Any) -> Tensor | None:
     return None if array is None else asarray(array)
 
 
+def _as_int64(values: Any, beside: Tensor) -> Tensor:
+    """From any type of integers. Other numbers are left for the call to refuse."""
+    given = integers(values, beside)
+    return given.to("int64") if "int" in given.dtype or given.size == 0 else given
+
+
+def as_classes(classes: Any, beside: Tensor) -> Tensor | None:
+    if classes is None:
+        return None
+    is_on_host = isinstance(classes, np.ndarray) or not hasattr(classes, "__dlpack__")
+    if is_on_host and np.asarray(classes).dtype.kind in "OSTU":
+        raise TypeError(
+            "classes must be integers. Number their names first, those of the truth and of the "
+            "detections together, as numpy.unique(names, return_inverse=True) does"
+        )
+    return _as_int64(classes, beside)
+
+
+def as_thresholds(thresholds: Any) -> list[float]:
+    is_one = isinstance(thresholds, Real) or getattr(thresholds, "ndim", 1) == 0
+    return [float(threshold) for threshold in ([thresholds] if is_one else thresholds)]
+
+
+def in_one_precision(*tensors: Tensor) -> list[Tensor]:
+    """The wider one, so that no two scores become equal."""
+    is_mixed = {tensor.dtype for tensor in tensors} == {"float32", "float64"}
+    return [tensor.to("float64") if is_mixed else tensor for tensor in tensors]
+
+
 def _example(boxes: Any) -> Any:
     """The array whose dtype and device a list beside these boxes follows."""
     return _example(boxes[0]) if isinstance(boxes, Ragged | Separate) else boxes
@@ -108,7 +142,8 @@ def as_boxes(boxes: Any, *others: Any) -> Tensor:
 
 def as_list(boxes: Any, *others: Any) -> tuple[Tensor, Tensor | None]:
     rows, offsets = boxes if isinstance(boxes, Ragged) else (boxes, None)
-    return as_boxes(rows, *others), optional(offsets)
+    boxes = as_boxes(rows, *others)
+    return boxes, None if offsets is None else _as_int64(offsets, boxes)
 
 
 def as_listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[float]]:
@@ -119,10 +154,12 @@ def as_listed(pairs: Any, boxes: Tensor) -> tuple[Tensor, Tensor | None, list[fl
 
 
 def as_matching(truth: Truth, found: Detections) -> tuple[Any, Any]:
-    labels, boxes = as_list(truth.boxes, found.boxes), as_list(found.boxes, truth.boxes)
+    labels, label_offsets = as_list(truth.boxes, found.boxes)
+    boxes, offsets = as_list(found.boxes, truth.boxes)
+    labels, boxes, scores = in_one_precision(labels, boxes, real(found.scores, boxes))
     return (
-        (labels, optional(truth.classes), optional(truth.ignored)),
-        (boxes, optional(found.classes), real(found.scores, boxes[0])),
+        ((labels, label_offsets), as_classes(truth.classes, labels), optional(truth.ignored)),
+        ((boxes, offsets), as_classes(found.classes, boxes), scores),
     )
 
 

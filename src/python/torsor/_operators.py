@@ -55,6 +55,16 @@ def _index(self: Tensor) -> int:
     return operator.index(self.item())
 
 
+def _for_torch(_cls: type, function: Any, _types: Any, given: Any = (), named: Any = None) -> Any:
+    """PyTorch would take a tensor for a nested list, and an index for one on each axis."""
+    if function.__name__ in ("__getitem__", "__setitem__"):
+        raise TypeError(
+            "a torsor.Tensor cannot index a torch.Tensor. Pass torch.from_dlpack(index), or use "
+            "the functions of torsor.torch"
+        )
+    return NotImplemented
+
+
 def install() -> None:
     methods: dict[str, Any] = {
         "__truediv__": _true_divide,
@@ -78,6 +88,8 @@ def install() -> None:
         "__reduce__": lambda self: (Tensor, (self.__array__(), None, self.device)),
         "__hash__": None,
         "__array_priority__": 1000,  # so that NumPy leaves `array + tensor` to the tensor
+        "__torch_function__": classmethod(_for_torch),
+        "numpy": lambda self: self.__array__(),
         "item": lambda self: self.__array__().item(),
         "tolist": lambda self: self.__array__().tolist(),
         "allclose": lambda self, *given, **named: bool(self.isclose(*given, **named).all()),

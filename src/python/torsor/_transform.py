@@ -60,3 +60,15 @@ def from_convention(rows: Any, convention: str) -> Tensor:
 def to_convention(boxes: Any, convention: str) -> Tensor:
     """The inverse of `from_convention`. A box that the convention cannot describe becomes NaN."""
     return _core._to_convention(as_boxes(boxes), convention)
+
+
+def from_convention_backward(grad: Any, rows: Any, convention: str) -> Tensor:
+    """`grad` has the shape of the boxes."""
+    grad, rows = reals(grad, rows)
+    return _core._from_convention_backward(grad, rows, convention)
+
+
+def to_convention_backward(grad: Any, boxes: Any, convention: str) -> Tensor:
+    """`grad` has the shape of the rows."""
+    grad, boxes = reals(grad, boxes)
+    return _core._to_convention_backward(grad, boxes, convention)

@@ -7,7 +7,22 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from torsor import _core
-from torsor._arguments import integers, real, reals
+from torsor._arguments import real, reals
+from torsor._box_arguments import (
+    DISTANCE_PENALTY,
+    ENCLOSURE_PENALTY,
+    as_boxes,
+    as_classes,
+    as_list,
+    as_listed,
+    as_matching,
+    as_measure,
+    as_thresholds,
+    as_up,
+    choice,
+    in_one_precision,
+    warned,
+)
 from torsor._box_arguments import Detections as Detections
 from torsor._box_arguments import Gradients as Gradients
 from torsor._box_arguments import InvalidBoxWarning as InvalidBoxWarning
@@ -17,16 +32,6 @@ from torsor._box_arguments import Separate as Separate
 from torsor._box_arguments import Shifted as Shifted
 from torsor._box_arguments import Truth as Truth
 from torsor._box_arguments import Up as Up
-from torsor._box_arguments import (
-    as_boxes,
-    as_list,
-    as_listed,
-    as_matching,
-    as_measure,
-    as_up,
-    choice,
-    warned,
-)
 from torsor._contact import Contacts as Contacts
 from torsor._contact import ContactState as ContactState
 from torsor._contact import Fit as Fit
@@ -52,8 +57,10 @@ from torsor._index import PairList as PairList
 from torsor._index import points_in_boxes as points_in_boxes
 from torsor._transform import camera_to_lidar as camera_to_lidar
 from torsor._transform import from_convention as from_convention
+from torsor._transform import from_convention_backward as from_convention_backward
 from torsor._transform import lidar_to_camera as lidar_to_camera
 from torsor._transform import to_convention as to_convention
+from torsor._transform import to_convention_backward as to_convention_backward
 from torsor._transform import transform as transform
 from torsor._transform import transform_backward as transform_backward
 from torsor._transform import upright as upright
@@ -89,9 +96,9 @@ def _weights(grad: tuple[Any, Any], boxes: Tensor) -> tuple[Tensor | None, Tenso
     return by_volume, by_iou
 
 
-def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any) -> Gradients:
+def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any, birds_eye: Up) -> Gradients:
     a, b = reals(a, b)
-    return Gradients(*_core._overlap_backward(paired, _weights(grad, a), a, b))
+    return Gradients(*_core._overlap_backward(paired, _weights(grad, a), a, b, as_up(birds_eye)))
 
 
 def overlap(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
@@ -147,22 +154,28 @@ def overlap_within(
     )
 
 
-def overlap_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradients:
+def overlap_backward(
+    grad_volume: Any, grad_iou: Any, a: Any, b: Any, birds_eye: Up = None
+) -> Gradients:
     """Either incoming gradient may be None."""
-    return _backward(False, (grad_volume, grad_iou), a, b)
+    return _backward(False, (grad_volume, grad_iou), a, b, birds_eye)
 
 
-def overlap_paired_backward(grad_volume: Any, grad_iou: Any, a: Any, b: Any) -> Gradients:
-    return _backward(True, (grad_volume, grad_iou), a, b)
+def overlap_paired_backward(
+    grad_volume: Any, grad_iou: Any, a: Any, b: Any, birds_eye: Up = None
+) -> Gradients:
+    return _backward(True, (grad_volume, grad_iou), a, b, birds_eye)
 
 
 def overlap_listed_backward(
-    grad_volume: Any, grad_iou: Any, a: Any, b: Any, pairs: Any
+    grad_volume: Any, grad_iou: Any, a: Any, b: Any, pairs: Any, birds_eye: Up = None
 ) -> Gradients:
     """A box's gradient sums over its pairs. If a and b are one set, add the two."""
     a, b = reals(a, b)
     weights = _weights((grad_volume, grad_iou), a)
-    return Gradients(*_core._overlap_listed_backward(weights, a, b, as_listed(pairs, a)))
+    return Gradients(
+        *_core._overlap_listed_backward(weights, a, b, as_listed(pairs, a), as_up(birds_eye))
+    )
 
 
 def bounds(boxes: Any) -> Tensor:
@@ -179,15 +192,32 @@ def volume_backward(grad: Any, boxes: Any) -> Tensor:
 
 
 def diou_loss(a: Any, b: Any) -> Tensor:
-    return _core._diou_loss(real(a, b), real(b, a))
+    return _core._loss(real(a, b), real(b, a), DISTANCE_PENALTY, 0, False)
 
 
 def diou_loss_backward(grad: Any, a: Any, b: Any) -> Gradients:
-    return Gradients(*_core._diou_loss_backward(*reals(grad, a, b)))
+    grad, a, b = reals(grad, a, b)
+    return Gradients(*_core._loss_backward(grad, a, b, DISTANCE_PENALTY, 0, False))
+
+
+def giou_loss(a: Any, b: Any, birds_eye: Up = None) -> Tensor:
+    """1 - IoU + (C - U) / C, where U is the volume of the union, and C that of the smallest box
+    around both that has the axes of one of them."""
+    return _core._loss(real(a, b), real(b, a), ENCLOSURE_PENALTY, as_up(birds_eye), False)
+
+
+def giou_loss_backward(grad: Any, a: Any, b: Any, birds_eye: Up = None) -> Gradients:
+    grad, a, b = reals(grad, a, b)
+    return Gradients(*_core._loss_backward(grad, a, b, ENCLOSURE_PENALTY, as_up(birds_eye), False))
 
 
 def convert(boxes: Any, form: Literal["corners", "pose", "yaw"]) -> Tensor:
     return _core._convert(as_boxes(boxes), choice("form", form, ("corners", "pose", "yaw")))
+
+
+def convert_backward(grad: Any, boxes: Any) -> Tensor:
+    """`grad` has the shape of the converted boxes, which tells their form."""
+    return _core._convert_backward(*reals(grad, boxes))
 
 
 def validate(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
@@ -195,9 +225,9 @@ def validate(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
     return _core._validate(as_boxes(boxes), as_up(birds_eye))
 
 
-def validate_backward(boxes: Any) -> list[tuple[int, str]]:
+def validate_backward(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
     """The same for each box that has no gradient."""
-    return _core._validate_backward(real(boxes))
+    return _core._validate_backward(real(boxes), as_up(birds_eye))
 
 
 def nms(
@@ -215,20 +245,27 @@ def nms(
     A box drops only those of its class. Of each segment, only the best `max_taken` boxes take
     part, and at most `max_kept` are kept.
     """
-    rows = as_list(boxes, scores)
-    found = rows, None if classes is None else integers(classes, rows[0]), real(scores, rows[0])
+    rows, offsets = as_list(boxes, scores)
+    rows, scores = in_one_precision(rows, real(scores, rows))
+    found = (rows, offsets), as_classes(classes, rows), scores
     return warned(_core._nms(found, threshold, as_up(birds_eye), (max_taken, max_kept)))
 
 
 def match(
-    truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
+    truth: Truth, detections: Detections, thresholds: float | Sequence[float], birds_eye: Up = None
 ) -> Tensor:
     """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE."""
-    return warned(_core._match(*as_matching(truth, detections), thresholds, as_up(birds_eye)))
+    return warned(
+        _core._match(*as_matching(truth, detections), as_thresholds(thresholds), as_up(birds_eye))
+    )
 
 
 def evaluate(
-    truth: Truth, detections: Detections, thresholds: Sequence[float], birds_eye: Up = None
+    truth: Truth, detections: Detections, thresholds: float | Sequence[float], birds_eye: Up = None
 ) -> list[ClassScore]:
-    rows = warned(_core._evaluate(*as_matching(truth, detections), thresholds, as_up(birds_eye)))
+    rows = warned(
+        _core._evaluate(
+            *as_matching(truth, detections), as_thresholds(thresholds), as_up(birds_eye)
+        )
+    )
     return [ClassScore(*row) for row in rows]

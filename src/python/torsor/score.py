@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from torsor import _core
 from torsor._arguments import integers, real
-from torsor._box_arguments import Detections, Truth, Up, as_matching, as_up
+from torsor._box_arguments import Detections, Truth, Up, as_matching, as_thresholds, as_up
 from torsor._core import Tensor
 
 KITTI_CLASSES = tuple(_core._kitti_classes)
@@ -131,7 +131,7 @@ def evaluate(
     labels, found = as_matching(truth, detections)
     options = protocol._asdict()
     settings = (
-        options.get("thresholds", ()),
+        as_thresholds(options.get("thresholds", ())),
         bool(options.get("loose")),
         as_up(options.get("up", options.get("birds_eye"))),
     )

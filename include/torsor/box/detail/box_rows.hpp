@@ -139,7 +139,11 @@ public:
   TORSOR_FUNCTION Solid suited(const Solid& whole, Index row, BoxNeeds needs) const {
     if (needs.birds_eye != BirdsEye::off && is_valid(whole.kind.status)) {
       const int up = up_axis(needs.birds_eye);
-      return form_ == BoxForm::corners ? footprint(corners(row), up) : footprint(whole.fit, up);
+      const Solid flat =
+          form_ == BoxForm::corners ? footprint(corners(row), up) : footprint(whole.fit, up);
+      const bool is_unsuited =
+          needs.parallelepiped && flat.kind.needs_hull && !is_near_its_fit(prism(corners(row), up));
+      return is_unsuited ? invalid_solid(BoxStatus::not_parallelepiped) : flat;
     }
     if (whole.kind.needs_hull && needs.parallelepiped && !is_near_its_fit(corners(row))) {
       return invalid_solid(BoxStatus::not_parallelepiped);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <torsor/box/convert.hpp>
+#include <torsor/box/detail/footprint.hpp>
 #include <torsor/box/detail/pair_gradient.hpp>
 
 /// From the gradient by a solid to that by a form's stored values, which has the form's own type.
@@ -35,6 +36,40 @@ TORSOR_FUNCTION FitGradient by_fit(const SolidGradient& grad, const Mat3<double>
   return {grad.centre + Vec3<double>::filled(0 * grad.volume), result};
 }
 
+/// The same from the gradient by a box's unit prism. That has the shadows of the box's centre and
+/// of its level edges, and owes nothing to its vertical one.
+TORSOR_FUNCTION FitGradient by_fit_from_above(const SolidGradient& grad, Mat3<double> edges,
+                                              int up) {
+  const Vec3<double> level = shadow({1, 1, 1}, up);
+  const int vertical = vertical_edge(edges, up);
+  TORSOR_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    edges[k] = k == vertical ? 0.5 * (Vec3<double>{1, 1, 1} - level) : level * edges[k];
+  }
+  FitGradient result = by_fit(grad, edges);
+  result.centre *= level;
+  TORSOR_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    result.half_edges[k] *= (k == vertical ? 0.0 : 1.0) * level;
+  }
+  return result;
+}
+
+/// These two go between a gradient by a box's stored quaternion q and one for a small rotation w
+/// about the world's axes, which adds (w / 2, 0) q to it.
+template <class T>
+TORSOR_FUNCTION Vec3<double> by_turn(const Quaternion<T>& grad, const Quaternion<T>& q) {
+  return 0.5 * (grad * q.conjugate()).xyz.template cast<double>();
+}
+
+template <class T>
+TORSOR_FUNCTION Quaternion<T> by_quaternion(const Vec3<double>& turn, const PoseBox<T>& box) {
+  const Quaternion<double> unit = unit_rotation(box);
+  const double length = dot(unit.values(), box.rotation.values().template cast<double>());
+  const Vec4<double> values = (Quaternion<double>{turn, 0} * unit).values() * (2 / length);
+  return Quaternion<T>::from_values(values.cast<T>());
+}
+
 template <class T>
 struct CuboidGradient {
   Vec3<T> centre, size{};
@@ -57,11 +92,7 @@ struct CuboidGradient {
 template <class T>
 TORSOR_FUNCTION PoseBox<T> form_gradient(const FitGradient& grad, const PoseBox<T>& box) {
   const CuboidGradient<T> cuboid(grad, box);
-  const Quaternion<double> unit = unit_rotation(box);
-  const double length = dot(unit.values(), box.rotation.values().template cast<double>());
-  const Vec4<double> by_rotation =
-      (Quaternion<double>{cuboid.turn, 0} * unit).values() * (2 / length);
-  return {cuboid.centre, cuboid.size, Quaternion<T>::from_values(by_rotation.cast<T>())};
+  return {cuboid.centre, cuboid.size, by_quaternion(cuboid.turn, box)};
 }
 
 template <class T>

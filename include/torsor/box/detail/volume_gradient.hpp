@@ -22,6 +22,10 @@ struct SolidGradient {
     reach += other.reach;
     return *this;
   }
+
+  TORSOR_FUNCTION friend SolidGradient operator*(double s, const SolidGradient& grad) {
+    return {s * grad.centre, s * grad.strain, s * grad.volume, s * grad.reach};
+  }
 };
 
 /// Face 2 k is where a solid's edge k starts, and face 2 k + 1 where it ends.

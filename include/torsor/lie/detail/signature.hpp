@@ -67,8 +67,8 @@ struct Argument {
 };
 
 struct Signature {
-  static constexpr int most_inputs = 3;
-  static constexpr int most_outputs = 2;
+  static constexpr int most_inputs = 4;
+  static constexpr int most_outputs = 3;
 
   std::string_view name;
   const char* label;

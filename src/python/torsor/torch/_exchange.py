@@ -1,35 +1,37 @@
+"""Runs the library's calls on PyTorch's tensors, on its current stream and in its memory."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import torch
 from torch.utils.dlpack import to_dlpack
 
 from torsor import _core
 
-# The public ways to these two take several microseconds more than a small kernel does.
-_from_capsule = torch._C._from_dlpack
-_current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+# The public ways to these take several microseconds more than a small kernel does.
+_current_device: Any = getattr(torch._C, "_cuda_getDevice", None)
+_current_stream: Any = getattr(torch._C, "_cuda_getCurrentRawStream", None)
 
 
-LIE_OPS = {name: number for number, (name, _, _) in enumerate(_core._lie_ops)}
+def on_device_of(like: torch.Tensor, entry: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls one of the module's entries for PyTorch."""
+    if not like.is_cuda:
+        return entry(like, like.get_device(), None, *arguments)
+    device = like.get_device()
+    if device == _current_device():
+        return entry(like, device, _current_stream(device), *arguments)
+    with torch.cuda.device(device):  # or Kokkos would leave it as the current one
+        return entry(like, device, _current_stream(device), *arguments)
 
 
-def _stream_of(tensor: torch.Tensor) -> int | None:
-    if not isinstance(tensor, torch.Tensor):
-        raise TypeError(f"expected a torch.Tensor, but got {type(tensor).__name__}")
-    device = tensor.get_device()
-    return _current_stream(device) if device >= 0 and _current_stream else None
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """function(*arguments), where that takes and returns Torsor's tensors. The first is a tensor."""
+    given = [to_dlpack(a) if isinstance(a, torch.Tensor) else a for a in arguments]
+    return on_device_of(arguments[0], _core._torch_call, function, given)
 
 
-def borrow(tensor: torch.Tensor) -> _core.Tensor:
-    stream = _stream_of(tensor)
-    return _core._borrow(to_dlpack(tensor), stream)
-
-
-def lend(tensor: _core.Tensor) -> torch.Tensor:
-    return _from_capsule(_core._lend(tensor))
-
-
-def apply_lie(
-    group: int, op: str, *inputs: torch.Tensor, padded: bool = False
+def call_lie(
+    entry: Callable[..., Any], group: int, op: int, inputs: Sequence[torch.Tensor]
 ) -> list[torch.Tensor]:
-    stream = _stream_of(inputs[0])
-    capsules = _core._lie_on_capsules(group, LIE_OPS[op], map(to_dlpack, inputs), stream, padded)
-    return [*map(_from_capsule, capsules)]
+    results: list[torch.Tensor] = on_device_of(inputs[0], entry, group, op, map(to_dlpack, inputs))
+    return results

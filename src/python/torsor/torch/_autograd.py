@@ -1,0 +1,116 @@
+"""Connects an op's derivatives to autograd, in both modes and under torch.func.
+
+torch.library.register_autograd has no forward mode, and torch.func refuses it. So this takes the
+dispatcher's Autograd key itself and does what PyTorch's own ops do there, for one level of any
+nested transforms.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
+
+import torch
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd import forward_ad
+from torch.autograd.function import _SingleLevelFunction
+
+from torsor.torch._operator import LIBRARY, RowOperator, are_plain, as_returned, as_tuple
+
+Tensors = Sequence[Any]  # with None for a zero
+
+
+class Rules(NamedTuple):
+    # From the results' gradients, the tensors, the options and which tensors need a gradient.
+    vjp: Callable[[Tensors, Tensors, Sequence[Any], Sequence[bool]], Tensors]
+    # From the tensors' tangents, the tensors and the options.
+    jvp: Callable[[Tensors, Tensors, Sequence[Any]], Tensors]
+    # The tensors by which there is no derivative, and the error that says so.
+    sealed: range = range(0)
+    refusal: str = ""
+
+
+class _Seal(_SingleLevelFunction):
+    """Stands between an op and the tensors by which it has no derivative. Autograd comes here only
+    if it needs one of those, whereas it asks the op itself for all of them."""
+
+    @staticmethod
+    def forward(context: Any, refusal: str, *tensors: torch.Tensor) -> torch.Tensor:
+        context.refusal = refusal
+        return tensors[0].new_empty(0)
+
+    @staticmethod
+    def backward(context: Any, _: torch.Tensor) -> NoReturn:
+        raise NotImplementedError(context.refusal)
+
+
+class Differentiable:
+    """An op with its rules. Those may call other such ops, and are then differentiable in turn."""
+
+    def __init__(self, op: RowOperator, rules: Rules) -> None:
+        self.op, self.rules = op, rules
+
+        def forward(context: Any, run: Any, options: Any, _seal: Any, *tensors: Any) -> Any:
+            context.options = options
+            context.save_for_backward(*tensors)
+            context.set_materialize_grads(False)
+            return run(*tensors, *options)
+
+        def backward(context: Any, *grads: Any) -> tuple[Any, ...]:
+            needs = context.needs_input_grad[3:]
+            if all(grad is None for grad in grads):
+                return (None,) * (3 + op.count)
+            return (
+                None,
+                None,
+                None,
+                *rules.vjp(grads, context.saved_tensors, context.options, needs),
+            )
+
+        methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+        self._node: Any = type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
+        LIBRARY.impl(op.name, self._at_autograd_key, "Autograd")
+
+    def __call__(self, *arguments: Any) -> Any:
+        op = self.op
+        tensors = arguments[: op.count]
+        if not are_plain(tensors):
+            return op.overload(*arguments)
+        return self._recorded(op.kernel, tensors, arguments[op.count :])
+
+    def _recorded(self, run: Callable[..., Any], tensors: Tensors, options: Sequence[Any]) -> Any:
+        if not (torch.is_grad_enabled() and torch._C._any_requires_grad(*tensors)):
+            return run(*tensors, *options)
+        sealed = [tensors[i] for i in self.rules.sealed]
+        seal = _Seal.apply(self.rules.refusal, *sealed) if sealed else None
+        return self._node.apply(run, options, seal, *tensors)
+
+    def _redispatch(self, modes: tuple[bool, bool], *arguments: Any) -> Any:
+        """A node switches both modes off, but the outer transforms still need them."""
+        with (
+            torch.set_grad_enabled(modes[0]),
+            forward_ad._set_fwd_grad_enabled(modes[1]),
+            torch._C._AutoDispatchBelowAutograd(),
+        ):
+            return self.op.overload(*arguments)
+
+    def _at_autograd_key(self, *arguments: Any) -> Any:
+        tensors, options = arguments[: self.op.count], arguments[self.op.count :]
+        tangents: Tensors = [None] * len(tensors)
+        if forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active():
+            unpacked = [(None, None) if t is None else torch._unpack_dual(t, 0) for t in tensors]
+            tangents = [tangent for _, tangent in unpacked]
+        is_dual = any(tangent is not None for tangent in tangents)
+        if is_dual:
+            tensors = tuple(primal for primal, _ in unpacked)
+            if any(tangents[i] is not None for i in self.rules.sealed):
+                raise NotImplementedError(self.rules.refusal)
+
+        run = partial(self._redispatch, (torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()))
+        with enable_single_level_autograd_function():
+            results = self._recorded(run, tensors, options)
+        if not is_dual:
+            return results
+        slopes = self.rules.jvp(tangents, tensors, options)
+        return as_returned(
+            [torch._make_dual(*pair, 0) for pair in zip(as_tuple(results), slopes, strict=True)]
+        )

@@ -1,0 +1,123 @@
+"""Losses on pairs of boxes."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import torch
+
+from torsor import _core, box
+from torsor._box_arguments import DISTANCE_PENALTY, ENCLOSURE_PENALTY, NO_PENALTY, as_up, choice
+from torsor.torch._box_arguments import box_row, require_gradients, require_valid
+from torsor.torch._derivatives import Operator
+from torsor.torch._exchange import call
+from torsor.torch._operator import Rows, Shape
+
+Invalid = Literal["raise", "nan", "zero"]
+Reduction = Literal["none", "mean", "sum"]
+
+_RAISE, _NAN, _ZERO = range(3)
+
+
+def _rows(shapes: Sequence[Shape], *_: Any) -> Rows:
+    return Rows([box_row(shape) for shape in shapes], [()])
+
+
+def _forward(a: torch.Tensor, b: torch.Tensor, penalty: int, up: int, invalid: int) -> torch.Tensor:
+    loss = call(_core._loss, a, b, penalty, up, invalid == _ZERO)
+    if invalid == _RAISE:
+        require_valid(loss, a, b, up)
+    return loss
+
+
+def _backward(
+    grad: Any, a: Any, b: Any, penalty: int, up: int, invalid: int, needs: int
+) -> tuple[torch.Tensor, ...]:
+    if invalid == _RAISE:
+        require_gradients(needs, a, b, up)
+    return tuple(call(_core._loss_backward, grad, a, b, penalty, up, invalid == _ZERO))
+
+
+_OPTIONS = ["int penalty", "int up", "int invalid"]
+_LOSS = Operator("box_loss", ["a", "b"], _OPTIONS, ["loss"], _rows, _forward, _backward)
+
+
+def _reduced(
+    a: torch.Tensor,
+    b: torch.Tensor,
+    penalty: int,
+    birds_eye: box.Up,
+    weight: torch.Tensor | None,
+    reduction: Reduction,
+    invalid: Invalid,
+) -> torch.Tensor:
+    choice("reduction", reduction, ("none", "mean", "sum"))
+    treatment = choice("invalid", invalid, ("raise", "nan", "zero"))
+    loss = _LOSS.forward(a, b, penalty, as_up(birds_eye), treatment)
+    if weight is not None:
+        # A column of weights would otherwise weigh every pair with every weight.
+        if weight.dim() > loss.dim():
+            raise ValueError(
+                f"weight has shape {tuple(weight.shape)}, but the pairs {tuple(loss.shape)}"
+            )
+        loss = loss * weight.expand_as(loss)
+    if reduction == "none":
+        return loss
+    return loss.sum() if reduction == "sum" or loss.numel() == 0 else loss.mean()
+
+
+def iou_loss(
+    boxes1: torch.Tensor,
+    boxes2: torch.Tensor,
+    *,
+    weight: torch.Tensor | None = None,
+    reduction: Reduction = "none",
+    invalid: Invalid = "raise",
+    birds_eye: box.Up = None,
+) -> torch.Tensor:
+    """1 - IoU for each pair: (...) boxes give (...), times `weight`, which broadcasts to that.
+
+    The mean is over all pairs, whatever their weights, and is 0 if there are none. An invalid box
+    raises ValueError. With invalid="nan" its pair's loss and gradients are NaN, and with "zero"
+    they are 0. Those two do not wait for the GPU.
+
+    >>> boxes = torch.tensor([[0, 0, 0, 1, 2, 2, 0], [0, 0, 0, torch.inf, 2, 2, 0]])
+    >>> target = torch.tensor([0, 0, 0, 2, 2, 2, 0.0])
+    >>> torsor.torch.iou_loss(boxes, target, invalid="zero").tolist()
+    [0.5, 0.0]
+    """
+    return _reduced(boxes1, boxes2, NO_PENALTY, birds_eye, weight, reduction, invalid)
+
+
+def diou_loss(
+    boxes1: torch.Tensor,
+    boxes2: torch.Tensor,
+    *,
+    weight: torch.Tensor | None = None,
+    reduction: Reduction = "none",
+    invalid: Invalid = "raise",
+) -> torch.Tensor:
+    """The distance-IoU loss, (...), which pulls also on boxes that are apart. See `iou_loss`.
+
+    >>> boxes = torch.tensor([[0, 0, 0, 1, 2, 4, 0], [3, 0, 0, 1, 2, 4, 0.0]])
+    >>> torsor.torch.diou_loss(boxes, boxes[0]).tolist()
+    [0.0, 1.25]
+    """
+    return _reduced(boxes1, boxes2, DISTANCE_PENALTY, None, weight, reduction, invalid)
+
+
+def giou_loss(
+    boxes1: torch.Tensor,
+    boxes2: torch.Tensor,
+    *,
+    weight: torch.Tensor | None = None,
+    reduction: Reduction = "none",
+    invalid: Invalid = "raise",
+    birds_eye: box.Up = None,
+) -> torch.Tensor:
+    """The generalised IoU loss, (...), as `torsor.box.giou_loss` defines it. See `iou_loss`.
+
+    >>> boxes = torch.tensor([[0, 0, 0, 1, 2, 4, 0], [3, 0, 0, 1, 2, 4, 0.0]])
+    >>> torsor.torch.giou_loss(boxes, boxes[0], reduction="mean").item()
+    0.75
+    """
+    return _reduced(boxes1, boxes2, ENCLOSURE_PENALTY, birds_eye, weight, reduction, invalid)
