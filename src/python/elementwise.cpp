@@ -1,4 +1,5 @@
 #include "python/bindings.hpp"
+#include "python/docs.hpp"
 
 namespace torsor::detail::python {
 namespace {
@@ -29,8 +30,9 @@ struct Binder {
   void binary(const char* name, Function function, IntoFunction into, InPlace method) const {
     tensor.def(
         name, [function](nb::handle self, nb::handle other) { return call(function, self, other); },
-        "other"_a);
-    tensor.def((std::string(name) + '_').c_str(), in_place(method), "other"_a);
+        "other"_a, method_doc(name));
+    tensor.def((std::string(name) + '_').c_str(), in_place(method), "other"_a,
+               method_doc(std::string(name) + '_'));
     core.def(
         name,
         [=](nb::handle a, nb::handle b, const nb::object& out) {
@@ -42,7 +44,7 @@ struct Binder {
           without_gil([&] { into(operands[0], operands[1], target); });
           return out;
         },
-        "a"_a, "b"_a, "out"_a = nb::none());
+        "a"_a, "b"_a, "out"_a = nb::none(), doc(name));
   }
 
   void unary(const char* name, Tensor (*function)(const Tensor&),
@@ -56,10 +58,11 @@ struct Binder {
       without_gil([&] { into(input, target); });
       return out;
     };
-    core.def(name, apply, "a"_a, "out"_a = nb::none());
-    tensor.def(name, [=](nb::handle self) { return apply(self, nb::none()); });
+    core.def(name, apply, "a"_a, "out"_a = nb::none(), doc(name));
+    tensor.def(name, [=](nb::handle self) { return apply(self, nb::none()); }, method_doc(name));
     tensor.def((std::string(name) + '_').c_str(),
-               [=](const nb::object& self) { return apply(self, self); });
+               [=](const nb::object& self) { return apply(self, self); },
+               method_doc(std::string(name) + '_'));
   }
 
   void arithmetic(const std::string& name, Function function, InPlace method) const {
@@ -90,14 +93,14 @@ void bind_elementwise(nb::module_& core, nb::class_<Tensor>& tensor) {
         const Operand operands[] = {Operand(a), Operand(b)};
         return without_gil([&] { return where(mask, operands[0], operands[1]); });
       },
-      "condition"_a, "a"_a, "b"_a);
+      "condition"_a, "a"_a, "b"_a, doc("where"));
   tensor.def(
       "isclose",
       [](const Tensor& self, nb::handle other, double rtol, double atol, bool equal_nan) {
         const Operand operand(other);
         return without_gil([&] { return self.isclose(operand, rtol, atol, equal_nan); });
       },
-      "other"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8, "equal_nan"_a = false);
+      "other"_a, "rtol"_a = 1e-5, "atol"_a = 1e-8, "equal_nan"_a = false, method_doc("isclose"));
 }
 
 } // namespace torsor::detail::python

@@ -1,6 +1,7 @@
 #include "tensor/exchange.hpp"
 
 #include "python/bindings.hpp"
+#include "python/docs.hpp"
 
 #include <torsor/core/error_kinds.hpp>
 #include <torsor/tensor/dlpack.hpp>
@@ -188,7 +189,7 @@ Tensor from_capsule(nb::handle capsule, const Executor* queue) {
 }
 
 void bind_exchange(nb::module_& core, nb::class_<Tensor>& tensor) {
-  core.def("from_dlpack", from_producer, "array"_a, "A tensor over the array's memory.");
+  core.def("from_dlpack", from_producer, "array"_a, doc("from_dlpack"));
   tensor.def("__dlpack_device__", dlpack_device)
       .def("__dlpack__", to_capsule, nb::kw_only(), "stream"_a = nb::none(),
            "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none())

@@ -1,4 +1,5 @@
 #include "python/bindings.hpp"
+#include "python/docs.hpp"
 
 #include <torsor/core/config.hpp>
 #include <torsor/core/error_kinds.hpp>
@@ -112,15 +113,19 @@ NB_MODULE(_core, core) { // NOLINT(performance-unnecessary-value-param)
   watch_forks_and_signals();
 
   core.attr("__version__") = TORSOR_VERSION_STRING;
-  core.def("release_memory", torsor::release_memory);
-  core.def("cached_memory", torsor::cached_memory);
-  core.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a);
-  core.def("default_device", [] {
-    start_kokkos();
-    return torsor::detail::text(torsor::Device::kokkos_default());
-  });
+  core.def("release_memory", torsor::release_memory, doc("release_memory"));
+  core.def("cached_memory", torsor::cached_memory, doc("cached_memory"));
+  core.def("set_cached_memory_limit", torsor::set_cached_memory_limit, "bytes"_a,
+           doc("set_cached_memory_limit"));
+  core.def(
+      "default_device",
+      [] {
+        start_kokkos();
+        return torsor::detail::text(torsor::Device::kokkos_default());
+      },
+      doc("default_device"));
 
-  nb::class_<torsor::Tensor> tensor(core, "Tensor");
+  nb::class_<torsor::Tensor> tensor(core, "Tensor", doc("Tensor"));
   bind_tensor(core, tensor);
   bind_elementwise(core, tensor);
   bind_exchange(core, tensor);

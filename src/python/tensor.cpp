@@ -1,4 +1,5 @@
 #include "python/bindings.hpp"
+#include "python/docs.hpp"
 
 #include <torsor/core/error_kinds.hpp>
 #include <torsor/tensor/linalg.hpp>
@@ -85,7 +86,7 @@ void bind_creation(nb::module_& core, nb::class_<Tensor>& tensor) {
           return converted.data() == given.data() ? converted.clone() : converted;
         }));
       },
-      "values"_a, "dtype"_a = nb::none(), "device"_a = nb::none(), "A copy of the values.");
+      "values"_a, "dtype"_a = nb::none(), "device"_a = nb::none(), method_doc("__init__"));
 
   for (const auto& entry :
        {std::pair("empty", &Tensor::empty), {"zeros", &Tensor::zeros}, {"ones", &Tensor::ones}}) {
@@ -95,7 +96,7 @@ void bind_creation(nb::module_& core, nb::class_<Tensor>& tensor) {
           return without_gil([make, dims = as_dims(shape), type = as_dtype(dtype),
                               where = as_executor(device)] { return make(dims, type, where); });
         },
-        "shape"_a, "dtype"_a = "float32", "device"_a = nb::none());
+        "shape"_a, "dtype"_a = "float32", "device"_a = nb::none(), doc(entry.first));
   }
   core.def(
       "eye",
@@ -104,7 +105,7 @@ void bind_creation(nb::module_& core, nb::class_<Tensor>& tensor) {
           return Tensor::eye(size, type, where);
         });
       },
-      "size"_a, "dtype"_a = "float32", "device"_a = nb::none());
+      "size"_a, "dtype"_a = "float32", "device"_a = nb::none(), doc("eye"));
   core.def(
       "_arange",
       [](nb::handle start, nb::handle stop, nb::handle step, nb::handle dtype, nb::handle device) {
@@ -121,7 +122,7 @@ void bind_creation(nb::module_& core, nb::class_<Tensor>& tensor) {
           return without_gil(
               [join, axis, tensors = as_tensors(arrays)] { return join(tensors, axis); });
         },
-        "arrays"_a, "axis"_a = 0);
+        "arrays"_a, "axis"_a = 0, doc(entry.first));
   }
 }
 
@@ -131,30 +132,35 @@ void bind_views(nb::class_<Tensor>& tensor) {
                             {"expand", &Tensor::expand},
                             {"permute", &Tensor::permute},
                             {"broadcast_to", &Tensor::broadcast_to}}) {
-    tensor.def(entry.first, [method = entry.second](const Tensor& self, const nb::args& dims) {
-      return without_gil([&, given = dims_of(dims)] { return (self.*method)(given); });
-    });
+    tensor.def(
+        entry.first,
+        [method = entry.second](const Tensor& self, const nb::args& dims) {
+          return without_gil([&, given = dims_of(dims)] { return (self.*method)(given); });
+        },
+        method_doc(entry.first));
   }
-  tensor.def("index_along", &Tensor::index_along, "axis"_a, "index"_a)
+  tensor.def("index_along", &Tensor::index_along, "axis"_a, "index"_a, method_doc("index_along"))
       .def(
           "slice",
           [](const Tensor& self, int axis, std::optional<std::int64_t> start,
              std::optional<std::int64_t> stop,
              std::int64_t step) { return self.slice(axis, {start, stop, step}); },
-          "axis"_a, "start"_a = nb::none(), "stop"_a = nb::none(), "step"_a = 1)
-      .def("transpose", &Tensor::transpose, "first"_a = -2, "second"_a = -1)
-      .def_prop_ro("T", &Tensor::T)
+          "axis"_a, "start"_a = nb::none(), "stop"_a = nb::none(), "step"_a = 1,
+          method_doc("slice"))
+      .def("transpose", &Tensor::transpose, "first"_a = -2, "second"_a = -1,
+           method_doc("transpose"))
+      .def_prop_ro("T", &Tensor::T, method_doc("T"))
       .def(
           "as_strided",
           [](const Tensor& self, nb::handle shape, nb::handle strides, std::int64_t offset) {
             return self.as_strided(as_dims(shape), as_dims(strides), offset);
           },
-          "shape"_a, "strides"_a, "offset"_a = 0)
+          "shape"_a, "strides"_a, "offset"_a = 0, method_doc("as_strided"))
       .def(
           "squeeze",
           [](const Tensor& self, nb::handle axis) { return self.squeeze(as_axes(axis)); },
-          "axis"_a = nb::none())
-      .def("unsqueeze", &Tensor::unsqueeze, "axis"_a)
+          "axis"_a = nb::none(), method_doc("squeeze"))
+      .def("unsqueeze", &Tensor::unsqueeze, "axis"_a, method_doc("unsqueeze"))
       .def(
           "__getitem__",
           [](const Tensor& self, nb::handle index) {
@@ -181,23 +187,26 @@ void bind_reductions(nb::class_<Tensor>& tensor) {
         },
         "axis"_a = nb::none(), "keepdims"_a = false,
         nb::kw_only(), // as numpy.mean(tensor) calls it
-        "dtype"_a = nb::none(), "out"_a = nb::none());
+        "dtype"_a = nb::none(), "out"_a = nb::none(), method_doc(entry.first));
   }
-  tensor.def("argmin", &Tensor::argmin, "axis"_a = nb::none(), "keepdims"_a = false, Released())
-      .def("argmax", &Tensor::argmax, "axis"_a = nb::none(), "keepdims"_a = false, Released())
+  tensor
+      .def("argmin", &Tensor::argmin, "axis"_a = nb::none(), "keepdims"_a = false, Released(),
+           method_doc("argmin"))
+      .def("argmax", &Tensor::argmax, "axis"_a = nb::none(), "keepdims"_a = false, Released(),
+           method_doc("argmax"))
       .def(
           "dot",
           [](const Tensor& self, nb::handle other, int axis, bool keepdims) {
             return without_gil(
                 [&, second = as_tensor(other)] { return self.dot(second, axis, keepdims); });
           },
-          "other"_a, "axis"_a = -1, "keepdims"_a = false)
+          "other"_a, "axis"_a = -1, "keepdims"_a = false, method_doc("dot"))
       .def(
           "cross",
           [](const Tensor& self, nb::handle other, int axis) {
             return without_gil([&, second = as_tensor(other)] { return self.cross(second, axis); });
           },
-          "other"_a, "axis"_a = -1);
+          "other"_a, "axis"_a = -1, method_doc("cross"));
 }
 
 void bind_linalg(nb::module_& core) {
@@ -228,26 +237,35 @@ void bind_linalg(nb::module_& core) {
 } // namespace
 
 void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor) {
-  core.def("asarray", as_tensor, "array"_a,
-           "The array as a tensor, without a copy if it has __dlpack__.");
-  tensor.def_prop_ro("shape", [](const Tensor& self) { return as_tuple(self.shape()); })
-      .def_prop_ro("strides", [](const Tensor& self) { return as_tuple(self.strides()); })
-      .def_prop_ro("rank", &Tensor::rank)
-      .def_prop_ro("ndim", &Tensor::rank)
-      .def_prop_ro("size", &Tensor::size)
-      .def_prop_ro("dtype", [](const Tensor& self) { return self.dtype().name(); })
-      .def_prop_ro("device", [](const Tensor& self) { return text(self.device()); })
-      .def("data", [](const Tensor& self) { return reinterpret_cast<std::uintptr_t>(self.data()); })
-      .def("is_contiguous", &Tensor::is_contiguous)
-      .def("is_read_only", &Tensor::is_read_only)
-      .def("is_same", &Tensor::is_same, "other"_a)
-      .def("__str__", &Tensor::to_string, Released())
-      .def("clone", &Tensor::clone, Released())
-      .def("contiguous", &Tensor::contiguous, Released())
-      .def("nonzero", &Tensor::nonzero, Released())
-      .def("nonzero_per_axis", &Tensor::nonzero_per_axis, Released())
+  core.def("asarray", as_tensor, "array"_a, doc("asarray"));
+  tensor
+      .def_prop_ro(
+          "shape", [](const Tensor& self) { return as_tuple(self.shape()); }, method_doc("shape"))
+      .def_prop_ro(
+          "strides", [](const Tensor& self) { return as_tuple(self.strides()); },
+          method_doc("strides"))
+      .def_prop_ro("rank", &Tensor::rank, method_doc("rank"))
+      .def_prop_ro("ndim", &Tensor::rank, method_doc("ndim"))
+      .def_prop_ro("size", &Tensor::size, method_doc("size"))
+      .def_prop_ro(
+          "dtype", [](const Tensor& self) { return self.dtype().name(); }, method_doc("dtype"))
+      .def_prop_ro(
+          "device", [](const Tensor& self) { return text(self.device()); }, method_doc("device"))
       .def(
-          "fence", [](const Tensor& self) { self.executor().fence(); }, Released())
+          "data", [](const Tensor& self) { return reinterpret_cast<std::uintptr_t>(self.data()); },
+          method_doc("data"))
+      .def("is_contiguous", &Tensor::is_contiguous, method_doc("is_contiguous"))
+      .def("is_read_only", &Tensor::is_read_only, method_doc("is_read_only"))
+      .def("is_same", &Tensor::is_same, "other"_a, method_doc("is_same"))
+      .def("__str__", &Tensor::to_string, Released())
+      .def("clone", &Tensor::clone, Released(), method_doc("clone"))
+      .def("contiguous", &Tensor::contiguous, Released(), method_doc("contiguous"))
+      .def("nonzero", &Tensor::nonzero, Released(), method_doc("nonzero"))
+      .def("nonzero_per_axis", &Tensor::nonzero_per_axis, Released(),
+           method_doc("nonzero_per_axis"))
+      .def(
+          "fence", [](const Tensor& self) { self.executor().fence(); }, Released(),
+          method_doc("fence"))
       .def(
           "to",
           [](const Tensor& self, nb::handle target) {
@@ -257,19 +275,19 @@ void bind_tensor(nb::module_& core, nb::class_<Tensor>& tensor) {
             }
             return without_gil([&, type = as_dtype(target)] { return self.to(type); });
           },
-          "dtype_or_device"_a)
+          "dtype_or_device"_a, method_doc("to"))
       .def(
           "fill",
           [](const Tensor& self, nb::handle value) {
             return without_gil([&, number = as_scalar(value)] { return self.fill(number); });
           },
-          "value"_a)
+          "value"_a, method_doc("fill"))
       .def(
           "copy_from",
           [](const Tensor& self, nb::handle source) {
             return without_gil([&, given = as_tensor(source)] { return self.copy_from(given); });
           },
-          "source"_a);
+          "source"_a, method_doc("copy_from"));
   bind_creation(core, tensor);
   bind_views(tensor);
   bind_reductions(tensor);

@@ -70,59 +70,126 @@ def _sides(a: Any, b: Any) -> tuple[Tensor, tuple[Tensor, int]]:
 
 
 def contact_paired(a: Any, b: Any) -> Contacts:
-    """Box i of a with row i of b: boxes, HalfSpaces or Points. Leading axes broadcast."""
+    """Box i of a with row i of b: boxes, HalfSpaces or Points. Leading axes broadcast.
+
+    (...) pairs give (...) distances and states, and (..., 3) normals and points. A box that is
+    invalid or not rectangular gives NaN.
+
+    >>> torsor.box.contact_paired([0, 0, 0, 2, 2, 2, 0], [5, 0, 0, 2, 2, 2, 0]).distance.item()
+    3.0
+    """
     return Contacts(*_core._contact(*_sides(a, b), None))
 
 
 def contact_listed(a: Any, b: Any, pairs: Any) -> Contacts:
-    """The same for (P, 2) int64 rows of a and of b, which may be Shifted."""
+    """The same for (P, 2) int64 rows of a and of b, which may be Shifted.
+
+    >>> boxes, points = [[0, 0, 0, 2, 2, 2, 0]], torsor.box.Points([[0, 0, 0], [3, 0, 0]])
+    >>> torsor.box.contact_listed(boxes, points, [[0, 1], [0, 0]]).distance.tolist()
+    [2.0, -1.0]
+    """
     boxes, others = _sides(a, b)
     return Contacts(*_core._contact(boxes, others, as_listed(pairs, boxes)))
 
 
 def patch_paired(a: Any, b: Any, margin: float = 0) -> Patches:
-    """Up to eight points for each pair, at which the two are no further apart than the margin."""
+    """Up to eight points for each pair, at which the two are no further apart than the margin.
+
+    (...) pairs give (..., 3) normals, (...) counts, (..., 8, 3) points and (..., 8) depths.
+
+    >>> floor = torsor.box.HalfSpaces([0, 0, 1, 0])
+    >>> patch = torsor.box.patch_paired([0, 0, 0.75, 2, 2, 2, 0], floor)
+    >>> patch.depths[: patch.counts.item()].tolist()
+    [0.25, 0.25, 0.25, 0.25]
+    """
     return Patches(*_core._patch(*_sides(a, b), None, margin))
 
 
 def patch_listed(a: Any, b: Any, pairs: Any, margin: float = 0) -> Patches:
+    """The same for (P, 2) int64 rows of a and of b, which may be Shifted.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [0, 0, 1.5, 1, 1, 2, 0]]
+    >>> torsor.box.patch_listed(boxes, boxes, [[0, 1]]).counts.tolist()
+    [4]
+    """
     boxes, others = _sides(a, b)
     return Patches(*_core._patch(boxes, others, as_listed(pairs, boxes), margin))
 
 
 def intersection_paired(a: Any, b: Any) -> Intersections:
-    """The volume and the centroid that two boxes share, accurate however thin that is."""
+    """The (...) volume and (..., 3) centroid that two boxes share, accurate however thin.
+
+    >>> shared = torsor.box.intersection_paired([0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0])
+    >>> round(shared.volume.item(), 6), round(shared.centroid[0].item(), 6)
+    (4.0, 0.5)
+    """
     return Intersections(*_core._intersection(as_boxes(a, b), as_boxes(b, a), None))
 
 
 def intersection_listed(a: Any, b: Any, pairs: Any) -> Intersections:
+    """The same for (P, 2) int64 rows of a and of b, which may be Shifted.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> round(torsor.box.intersection_listed(boxes, boxes, [[0, 1]]).volume[0].item(), 6)
+    4.0
+    """
     boxes = as_boxes(a, b)
     return Intersections(*_core._intersection(boxes, as_boxes(b, a), as_listed(pairs, boxes)))
 
 
 def distance_paired_backward(grad: Any, a: Any, b: Any) -> Gradients:
-    """The gradients of the sum of grad times the signed distances."""
+    """The gradients of the sum of (...) grad times the signed distances, in the shapes of a and b.
+
+    >>> floor = torsor.box.HalfSpaces([0, 0, 1, 0])
+    >>> torsor.box.distance_paired_backward(1, [0, 0, 5, 2, 2, 2, 0], floor).a[2].item()
+    1.0
+    """
     boxes, others = _sides(a, b)
     return Gradients(*_core._distance_backward(real(grad, boxes), boxes, others, None))
 
 
 def distance_listed_backward(grad: Any, a: Any, b: Any, pairs: Any) -> Gradients:
-    """A row's gradient sums over its pairs. If a and b are one set, add the two."""
+    """The same for (P) grad and (P, 2) pairs.
+
+    A row's gradient sums over its pairs. If a and b are one set, add the two.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [5, 0, 0, 2, 2, 2, 0]]
+    >>> a, b = torsor.box.distance_listed_backward([1], boxes, boxes, [[0, 1]])
+    >>> (a + b)[:, 0].tolist()
+    [-1.0, 1.0]
+    """
     boxes, others = _sides(a, b)
     listed = as_listed(pairs, boxes)
     return Gradients(*_core._distance_backward(real(grad, boxes), boxes, others, listed))
 
 
 def wrench(gradient: Any, boxes: Any) -> Tensor:
-    """(..., 6): the force, and the torque about the centre, from the gradient of an energy."""
+    """(..., 6): the force, and the torque about the centre, from the gradient of an energy.
+
+    The gradient has the shape of the boxes.
+
+    >>> torsor.box.wrench([0, 0, 9.5, 0, 0, 0, 0], [0, 0, 5, 2, 2, 2, 0])[2].item()
+    -9.5
+    """
     return _core._wrench(as_boxes(gradient, boxes), as_boxes(boxes, gradient))
 
 
 def fit(boxes: Any) -> Fit:
-    """The rectangular boxes nearest to these corners, as (..., 10) poses."""
+    """The rectangular boxes nearest to these (..., 8, 3) corners, as (..., 10) poses.
+
+    >>> corners = torsor.box.convert([0, 0, 0, 2, 4, 6, 0.5], "corners")
+    >>> rounded = np.round(corners.numpy(), 3)
+    >>> np.round(torsor.box.fit(rounded).poses[3:6].numpy(), 2).tolist()
+    [2.0, 4.0, 6.0]
+    """
     return Fit(*_core._fit(as_boxes(boxes)))
 
 
 def validate_contact(boxes: Any) -> list[tuple[int, str]]:
-    """The position and the fault of each box that has no contact."""
+    """The position and the fault of each of (...) boxes that has no contact.
+
+    >>> faults = torsor.box.validate_contact([[0, 0, 0, 2, 2, 2, 0], [0, 0, 0, -2, 2, 2, 0]])
+    >>> [row for row, fault in faults]
+    [1]
+    """
     return _core._validate_contact(as_boxes(boxes))

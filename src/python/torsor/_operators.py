@@ -8,6 +8,7 @@ from typing import Any
 from torsor import _core, linalg
 from torsor._arguments import floating
 from torsor._core import Tensor
+from torsor._tensor_docs import DOCS
 
 Binary = Callable[[Any, Any], Any]
 
@@ -94,6 +95,8 @@ def install() -> None:
         "tolist": lambda self: self.__array__().tolist(),
         "allclose": lambda self, *given, **named: bool(self.isclose(*given, **named).all()),
     }
+    for name in ("numpy", "item", "tolist", "allclose"):
+        methods[name].__doc__ = DOCS[f"Tensor.{name}"]
     for name in ("gt", "lt", "ge", "le", "eq", "ne"):
         methods[f"__{name}__"] = _comparison(getattr(_core, name))
     for name in ("and", "or", "xor"):

@@ -102,24 +102,48 @@ def _backward(paired: bool, grad: tuple[Any, Any], a: Any, b: Any, birds_eye: Up
 
 
 def overlap(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
-    """(..., N) boxes against (..., M) give (..., N, M)."""
+    """The shared volumes and IoUs of (..., N) boxes with (..., M), each (..., N, M).
+
+    A flat box gives 0, and an invalid one NaN.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> torsor.box.overlap(boxes, boxes).volume.tolist()
+    [[8.0, 4.0], [4.0, 8.0]]
+    """
     return Overlap(*_core._overlap(False, real(a, b), real(b, a), *as_measure(over, birds_eye)))
 
 
 def overlap_paired(a: Any, b: Any, over: Over = "union", birds_eye: Up = None) -> Overlap:
+    """The same for box i of each: (...) boxes give (...) volumes and IoUs. Leading axes broadcast.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> torsor.box.overlap_paired(boxes, boxes[0], over="a").iou.tolist()
+    [1.0, 0.5]
+    """
     return Overlap(*_core._overlap(True, real(a, b), real(b, a), *as_measure(over, birds_eye)))
 
 
 def overlap_listed(
     a: Any, b: Any, pairs: Any, over: Over = "union", birds_eye: Up = None
 ) -> Overlap:
-    """Of (P, 2) int64 rows of a and of b, which may be Shifted."""
+    """The (P) volumes and IoUs of (P, 2) int64 rows of a and of b, which may be Shifted.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> torsor.box.overlap_listed(boxes, boxes, [[0, 1], [1, 1]]).volume.tolist()
+    [4.0, 8.0]
+    """
     a, b = reals(a, b)
     return Overlap(*_core._overlap_listed(a, b, as_listed(pairs, a), *as_measure(over, birds_eye)))
 
 
 def overlap_ragged(a: Ragged, b: Ragged, over: Over = "union", birds_eye: Up = None) -> Overlap:
-    """Each segment's matrix, flat, one after the other."""
+    """Each segment's (N, M) matrix of volumes and of IoUs, flat, one after the other.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> frames = torsor.box.Ragged(boxes, [0, 1, 2])
+    >>> torsor.box.overlap_ragged(frames, frames).volume.tolist()
+    [8.0, 8.0]
+    """
     return Overlap(
         *_core._overlap_ragged(as_list(a, b), as_list(b, a), *as_measure(over, birds_eye))
     )
@@ -133,7 +157,14 @@ def overlap_sparse(
     birds_eye: Up = None,
     max_pairs: int | None = None,
 ) -> SparseOverlap:
-    """The sorted pairs above min_iou. Boxes may be Ragged."""
+    """The sorted (P, 2) pairs of (N) and (M) boxes above min_iou, with (P) volumes and IoUs.
+
+    Boxes may be Ragged. An invalid one is in no pair, and gives an InvalidBoxWarning.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> torsor.box.overlap_sparse(boxes, boxes, min_iou=0.5).pairs.tolist()
+    [[0, 0], [1, 1]]
+    """
     sets = [as_list(a, b), as_list(b, a)]
     return SparseOverlap(
         *warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *as_measure(over, birds_eye)))
@@ -147,7 +178,12 @@ def overlap_within(
     birds_eye: Up = None,
     max_pairs: int | None = None,
 ) -> SparseOverlap:
-    """The same for the pairs i < j of one set."""
+    """The same for the (P, 2) pairs i < j of one set of (N) boxes.
+
+    >>> found = torsor.box.overlap_within([[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]])
+    >>> found.pairs.tolist(), found.volume.tolist()
+    ([[0, 1]], [4.0])
+    """
     sets = [as_list(boxes)]
     return SparseOverlap(
         *warned(_core._overlap_sparse(sets, (min_iou, max_pairs), *as_measure(over, birds_eye)))
@@ -157,20 +193,41 @@ def overlap_within(
 def overlap_backward(
     grad_volume: Any, grad_iou: Any, a: Any, b: Any, birds_eye: Up = None
 ) -> Gradients:
-    """Either incoming gradient may be None."""
+    """The gradients of `overlap`, from (..., N, M) incoming ones. Either of those may be None.
+
+    Each has the shape of its boxes.
+
+    >>> a, b = [[0, 0, 0, 2, 2, 2, 0]], [[1, 0, 0, 2, 2, 2, 0]]
+    >>> round(torsor.box.overlap_backward([[1]], None, a, b).a[0, 0].item(), 6)
+    4.0
+    """
     return _backward(False, (grad_volume, grad_iou), a, b, birds_eye)
 
 
 def overlap_paired_backward(
     grad_volume: Any, grad_iou: Any, a: Any, b: Any, birds_eye: Up = None
 ) -> Gradients:
+    """The same for `overlap_paired`, from (...) incoming gradients.
+
+    >>> a, b = [0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]
+    >>> round(torsor.box.overlap_paired_backward(1, None, a, b).b[0].item(), 6)
+    -4.0
+    """
     return _backward(True, (grad_volume, grad_iou), a, b, birds_eye)
 
 
 def overlap_listed_backward(
     grad_volume: Any, grad_iou: Any, a: Any, b: Any, pairs: Any, birds_eye: Up = None
 ) -> Gradients:
-    """A box's gradient sums over its pairs. If a and b are one set, add the two."""
+    """The same for `overlap_listed`, from (P) incoming gradients.
+
+    A box's gradient sums over its pairs. If a and b are one set, add the two.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]]
+    >>> a, b = torsor.box.overlap_listed_backward([1], None, boxes, boxes, [[0, 1]])
+    >>> np.round((a + b)[:, 0].numpy(), 6).tolist()
+    [4.0, -4.0]
+    """
     a, b = reals(a, b)
     weights = _weights((grad_volume, grad_iou), a)
     return Gradients(
@@ -179,54 +236,117 @@ def overlap_listed_backward(
 
 
 def bounds(boxes: Any) -> Tensor:
-    """(..., 6): each box's low corner, then its high one."""
+    """(..., 6): each box's low corner, then its high one. They are rounded outwards.
+
+    >>> np.round(torsor.box.bounds([0, 0, 0, 2, 4, 6, 0]).numpy(), 3).tolist()
+    [-1.0, -2.0, -3.0, 1.0, 2.0, 3.0]
+    """
     return _core._bounds(as_boxes(boxes))
 
 
 def volume(boxes: Any) -> Tensor:
+    """The (...) volumes of (...) boxes.
+
+    >>> torsor.box.volume([0, 0, 0, 1, 2, 4, 0]).item()
+    8.0
+    """
     return _core._volume(real(boxes))
 
 
 def volume_backward(grad: Any, boxes: Any) -> Tensor:
+    """The gradient of `volume`, in the shape of the boxes, from a (...) incoming one.
+
+    >>> gradient = torsor.box.volume_backward(1, [0, 0, 0, 1, 2, 4, 0])
+    >>> np.round(gradient[3:6].numpy(), 6).tolist()
+    [8.0, 4.0, 2.0]
+    """
     return _core._volume_backward(*reals(grad, boxes))
 
 
 def diou_loss(a: Any, b: Any) -> Tensor:
+    """1 - IoU + (d / c)^2 for (...) pairs of boxes, (...). Leading axes broadcast.
+
+    d is the distance of the centres, and c the diagonal of the axis-aligned box around both.
+
+    >>> round(torsor.box.diou_loss([0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0]).item(), 4)
+    0.7255
+    """
     return _core._loss(real(a, b), real(b, a), DISTANCE_PENALTY, 0, False)
 
 
 def diou_loss_backward(grad: Any, a: Any, b: Any) -> Gradients:
+    """The gradients of `diou_loss`, in the shapes of a and b, from a (...) incoming one.
+
+    >>> a, b = [0, 0, 0, 2, 2, 2, 0], [5, 0, 0, 2, 2, 2, 0]
+    >>> round(torsor.box.diou_loss_backward(1, a, b).b[0].item(), 4)
+    0.0677
+    """
     grad, a, b = reals(grad, a, b)
     return Gradients(*_core._loss_backward(grad, a, b, DISTANCE_PENALTY, 0, False))
 
 
 def giou_loss(a: Any, b: Any, birds_eye: Up = None) -> Tensor:
-    """1 - IoU + (C - U) / C, where U is the volume of the union, and C that of the smallest box
-    around both that has the axes of one of them."""
+    """1 - IoU + (C - U) / C for (...) pairs of boxes, (...). Leading axes broadcast.
+
+    U is the volume of the union, and C that of the smallest box around both that has the axes of
+    one of them.
+
+    >>> round(torsor.box.giou_loss([0, 0, 0, 2, 2, 2, 0], [6, 0, 0, 2, 2, 2, 0]).item(), 6)
+    1.5
+    """
     return _core._loss(real(a, b), real(b, a), ENCLOSURE_PENALTY, as_up(birds_eye), False)
 
 
 def giou_loss_backward(grad: Any, a: Any, b: Any, birds_eye: Up = None) -> Gradients:
+    """The gradients of `giou_loss`, in the shapes of a and b, from a (...) incoming one.
+
+    >>> a, b = [0, 0, 0, 2, 2, 2, 0], [6, 0, 0, 2, 2, 2, 0]
+    >>> round(torsor.box.giou_loss_backward(1, a, b).b[0].item(), 6)
+    0.0625
+    """
     grad, a, b = reals(grad, a, b)
     return Gradients(*_core._loss_backward(grad, a, b, ENCLOSURE_PENALTY, as_up(birds_eye), False))
 
 
 def convert(boxes: Any, form: Literal["corners", "pose", "yaw"]) -> Tensor:
+    """The same solids as (..., 8, 3) corners, (..., 10) poses, or (..., 7) with a yaw.
+
+    A box that is invalid, or that the form cannot describe, becomes NaN.
+
+    >>> torsor.box.convert([0, 0, 0, 2, 4, 6, 0], "corners")[0].tolist()
+    [-1.0, -2.0, -3.0]
+    """
     return _core._convert(as_boxes(boxes), choice("form", form, ("corners", "pose", "yaw")))
 
 
 def convert_backward(grad: Any, boxes: Any) -> Tensor:
-    """`grad` has the shape of the converted boxes, which tells their form."""
+    """The gradient of `convert`, in the shape of the boxes.
+
+    `grad` has the shape of the converted boxes, which tells their form.
+
+    >>> gradient = torsor.box.convert_backward(np.ones((8, 3)), [0, 0, 0, 2, 2, 2, 0])
+    >>> np.round(gradient[:3].numpy(), 6).tolist()
+    [8.0, 8.0, 8.0]
+    """
     return _core._convert_backward(*reals(grad, boxes))
 
 
 def validate(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
-    """The position and the fault of each invalid box."""
+    """The position and the fault of each invalid box among (...).
+
+    >>> faults = torsor.box.validate([[0, 0, 0, 2, 2, 2, 0], [0, 0, 0, -2, 2, 2, 0]])
+    >>> [row for row, fault in faults]
+    [1]
+    """
     return _core._validate(as_boxes(boxes), as_up(birds_eye))
 
 
 def validate_backward(boxes: Any, birds_eye: Up = None) -> list[tuple[int, str]]:
-    """The same for each box that has no gradient."""
+    """The same for each of (...) boxes that has no gradient, such as a frustum.
+
+    >>> torsor.box.validate_backward([[0, 0, 0, 2, 2, 2, 0]])
+    []
+    """
     return _core._validate_backward(real(boxes), as_up(birds_eye))
 
 
@@ -240,10 +360,14 @@ def nms(
     max_taken: int | None = None,
     max_kept: int | None = None,
 ) -> Tensor:
-    """The rows that greedy suppression keeps, best first. Boxes may be Ragged.
+    """The int64 rows that greedy suppression keeps, best first, of (N) boxes with (N) scores.
 
-    A box drops only those of its class. Of each segment, only the best `max_taken` boxes take
-    part, and at most `max_kept` are kept.
+    Boxes may be Ragged. With (N) classes, a box drops only those of its class. Of each segment,
+    only the best `max_taken` boxes take part, and at most `max_kept` are kept.
+
+    >>> boxes = [[0, 0, 0, 2, 2, 2, 0], [1, 0, 0, 2, 2, 2, 0], [9, 0, 0, 2, 2, 2, 0]]
+    >>> torsor.box.nms(boxes, [0.8, 0.9, 0.7], 0.25).tolist()
+    [1, 2]
     """
     rows, offsets = as_list(boxes, scores)
     rows, scores = in_one_precision(rows, real(scores, rows))
@@ -254,7 +378,16 @@ def nms(
 def match(
     truth: Truth, detections: Detections, thresholds: float | Sequence[float], birds_eye: Up = None
 ) -> Tensor:
-    """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE."""
+    """(thresholds, detections): a label's row, UNMATCHED or SET_ASIDE.
+
+    By falling score, each detection takes the free label of its segment and class with the highest
+    IoU, if that reaches the threshold. One that takes an ignored label is set aside.
+
+    >>> truth = torsor.box.Truth([[0, 0, 0, 2, 2, 2, 0]])
+    >>> found = torsor.box.Detections([[1, 0, 0, 2, 2, 2, 0]], [0.9])
+    >>> torsor.box.match(truth, found, [0.25, 0.5]).tolist()
+    [[0], [-1]]
+    """
     return warned(
         _core._match(*as_matching(truth, detections), as_thresholds(thresholds), as_up(birds_eye))
     )
@@ -263,6 +396,15 @@ def match(
 def evaluate(
     truth: Truth, detections: Detections, thresholds: float | Sequence[float], birds_eye: Up = None
 ) -> list[ClassScore]:
+    """A ClassScore for each class and threshold, from (N) labels and (M) detections.
+
+    They are paired as in `match`. The AP is the mean of the best precisions at 40 recalls.
+
+    >>> truth = torsor.box.Truth([[0, 0, 0, 2, 2, 2, 0]])
+    >>> found = torsor.box.Detections([[1, 0, 0, 2, 2, 2, 0]], [0.9])
+    >>> [score.ap for score in torsor.box.evaluate(truth, found, [0.25, 0.5])]
+    [1.0, 0.0]
+    """
     rows = warned(
         _core._evaluate(
             *as_matching(truth, detections), as_thresholds(thresholds), as_up(birds_eye)

@@ -50,6 +50,12 @@ class Benchmark(NamedTuple):
     detection_rows: Rows
 
     def evaluate(self, *, with_matches: bool = False) -> score.Scores:
+        """`torsor.score.evaluate` of this protocol, truth and detections.
+
+        >>> np.savetxt("a.csv", [[0, 0, 0, 2, 2, 2, 0, 0.9]], header="x y z l w h yaw score")
+        >>> torsor.io.read_benchmark("a.csv", "a.csv").evaluate().results[0].ap
+        1.0
+        """
         return score.evaluate(self.protocol, self.truth, self.detections, with_matches=with_matches)
 
 
@@ -62,7 +68,15 @@ def _read(reader: str, *arguments: object) -> Any:
 
 
 def read_boxes(input: Input, columns: str = "") -> Boxes:
-    """From CSV, HDF5, .npy, KITTI's text, a folder of text files, or a benchmark's JSON."""
+    """(N) boxes, and (N) values of each field that the input has.
+
+    From CSV, HDF5, .npy, KITTI's text, a folder of text files, or a benchmark's JSON.
+
+    >>> np.savetxt("boxes.txt", [[0, 0, 0, 2, 2, 2, 0, 0.5]])
+    >>> read = torsor.io.read_boxes("boxes.txt", columns="x,y,z,l,w,h,yaw,score")
+    >>> read.boxes.shape, read.scores.tolist()
+    ((1, 7), [0.5])
+    """
     boxes, (frames, classes, scores, ignored) = _read("read_boxes", os.fspath(input), columns)
 
     def words(field: Any) -> NDArray[np.str_] | None:
@@ -78,14 +92,27 @@ def read_boxes(input: Input, columns: str = "") -> Boxes:
 
 
 def read_table(input: Input, layouts: str | Sequence[str], columns: str = "") -> Reals:
-    """Rows in one of the layouts, each of which names its columns, as "t x y z" does."""
+    """(N, columns) rows in one of the layouts, each of which names its columns, as "t x y z" does.
+
+    >>> with open("track.csv", "w") as file:
+    ...     print("y,t,x", "3,1,2", sep="\\n", file=file)
+    >>> torsor.io.read_table("track.csv", "t x y").tolist()
+    [[1.0, 2.0, 3.0]]
+    """
     names = [layouts] if isinstance(layouts, str) else list(layouts)
     values: Reals = _read("read_table", os.fspath(input), names, columns)
     return values
 
 
 def read_kitti_calibration(file: Input) -> Reals:
-    """(7): the element of SE3 that takes the lidar's points to the frame of the labels."""
+    """(7): the element of SE3 that takes the lidar's points to the frame of the labels.
+
+    >>> with open("calib.txt", "w") as file:
+    ...     print("R0_rect: 1 0 0 0 1 0 0 0 1", file=file)
+    ...     print("Tr_velo_to_cam: 0 -1 0 1 0 0 -1 2 1 0 0 3", file=file)
+    >>> np.round(torsor.io.read_kitti_calibration("calib.txt"), 6).tolist()
+    [1.0, 2.0, 3.0, 0.5, -0.5, 0.5, 0.5]
+    """
     return np.asarray(lie.from_matrix(lie.SE3, _read("read_calibration", os.fspath(file))))
 
 
@@ -99,7 +126,15 @@ def read_benchmark(
     loose: bool = False,
     proximity: bool | None = None,
 ) -> Benchmark:
-    """The inputs of `torsor eval`, with the options of the same names."""
+    """The inputs of `torsor eval`, with the options of the same names.
+
+    It gives (N) labels and (M) detections, whose boxes are Ragged by frame.
+
+    >>> np.savetxt("truth.csv", [[0, 0, 0, 2, 2, 2, 0]], header="x y z l w h yaw")
+    >>> np.savetxt("found.csv", [[1, 0, 0, 2, 2, 2, 0, 0.9]], header="x y z l w h yaw score")
+    >>> torsor.io.read_benchmark("truth.csv", "found.csv", "indoor").evaluate().summary["mAP_0.25"]
+    1.0
+    """
     kinds = {
         "plain": score.Plain,
         "kitti": score.Kitti,

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from torsor import _core
 from torsor._arguments import real, reals
 from torsor._core import Tensor
+from torsor._lie_docs import describe
 
 
 class Group(IntEnum):
@@ -39,27 +40,35 @@ def _number(group: int | str) -> int:
 def identity(
     group: int | str, shape: Any = (), dtype: object = "float32", device: object = None
 ) -> Tensor:
-    """Identities, with these leading axes."""
+    """Identities, with these leading axes: (*shape, N), where an element has N values.
+
+    >>> torsor.lie.identity("SO3", 2).tolist()
+    [[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, 0.0, 1.0]]
+    """
     return _core._lie_identity(_number(group), shape, dtype, device)
 
 
 def validate(group: int | str, elements: Any) -> list[tuple[int, str]]:
-    """The position and the fault of each invalid element."""
+    """The position and the fault of each invalid element among (..., N).
+
+    >>> [row for row, fault in torsor.lie.validate("SO3", [[0, 0, 0, 1], [0, 0, 0, 0]])]
+    [1]
+    """
     return _core._lie_validate(_number(group), real(elements))
 
 
-def _function(op: int, name: str, arguments: str, results: str) -> Any:
+def _function(op: int, name: str) -> Any:
     def function(group: int | str, *inputs: Any, padded: bool = False) -> Any:
         outputs = _core._lie(_number(group), op, reals(*inputs), padded)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"{name}(group, {arguments}) -> {results}"
+    function.__doc__ = describe(name)
     return function
 
 
 for _op, _row in enumerate(_core._lie_ops):
-    globals().setdefault(_row[0], _function(_op, *_row))
+    globals().setdefault(_row[0], _function(_op, _row[0]))
 
 # For type checkers.
 exp: _Op

@@ -122,9 +122,16 @@ def _arrays_of(protocol: Protocol, boxes: Tensor) -> list[Tensor]:
 def evaluate(
     protocol: Protocol, truth: Truth, detections: Detections, *, with_matches: bool = False
 ) -> Scores:
-    """Scores detections whose boxes are Ragged by frame. A row with a negative class takes no part.
+    """Scores (M) detections against (N) labels, where the boxes are Ragged by frame.
 
-    Raises ValueError for an invalid box, or a score that is NaN.
+    A row with a negative class takes no part. Raises ValueError for an invalid box, or a score that
+    is NaN.
+
+    >>> truth = torsor.box.Truth([[0, 0, 0, 2, 2, 2, 0]])
+    >>> found = torsor.box.Detections([[1, 0, 0, 2, 2, 2, 0]], [0.9])
+    >>> summary = torsor.score.evaluate(torsor.score.Indoor(), truth, found).summary
+    >>> summary["mAP_0.25"], summary["mAP_0.5"]
+    (1.0, 0.0)
     """
     if not isinstance(protocol, Protocol):
         raise TypeError(f"expected a protocol of torsor.score, but got {type(protocol).__name__}")
