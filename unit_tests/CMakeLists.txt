@@ -48,6 +48,7 @@ set(sources
   box/index.cpp
   box/intersection.cpp
   box/search.cpp
+  box/training.cpp
   lie/accuracy.cpp
   lie/batch.cpp
   lie/laws.cpp

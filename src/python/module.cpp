@@ -75,7 +75,11 @@ Dims as_dims(nb::handle object) {
 }
 
 nb::tuple as_tuple(const Dims& dims) {
-  return nb::tuple(nb::cast(std::vector(dims.begin(), dims.end())));
+  auto tuple = nb::steal<nb::tuple>(PyTuple_New(dims.size()));
+  for (int axis = 0; axis < dims.size(); ++axis) {
+    PyTuple_SET_ITEM(tuple.ptr(), axis, nb::int_(dims[axis]).release().ptr());
+  }
+  return tuple;
 }
 
 std::optional<Scalar> Operand::as_scalar(nb::handle object) {

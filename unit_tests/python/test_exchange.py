@@ -1,7 +1,6 @@
+import ctypes
 import gc
 import multiprocessing
-import os
-import subprocess
 import sys
 import threading
 import weakref
@@ -36,6 +35,29 @@ def test_read_only_stays_read_only():
         tensor.__dlpack__()
 
 
+def test_a_copy_says_that_it_is_one():
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    for copy, flags in ((True, 2), (None, 0)):
+        capsule = torsor.ones(3).__dlpack__(max_version=(1, 0), copy=copy)
+        # The flags follow the version, the context and the deleter.
+        address = pointer(capsule, b"dltensor_versioned") + 24
+        assert ctypes.c_uint64.from_address(address).value == flags
+
+
+def test_arrays_that_dlpack_cannot_describe_are_copied_but_not_written():
+    records = np.array([(1, 2.5), (3, 4.5)], [("id", "u1"), ("x", "f8")])
+    for array in (np.array([2.5, 4.5], ">f4"), records["x"], records["x"][:1]):
+        assert torsor.Tensor(array).tolist() == torsor.asarray(array).tolist() == array.tolist()
+        with pytest.raises((BufferError, ValueError)):
+            torsor.neg(array, out=array)
+
+
+def test_numpy_gives_an_array(device):
+    assert torsor.ones(2, device=device).numpy().tolist() == [1, 1]
+
+
 def test_memory_lives_as_long_as_its_last_user():
     array = np.arange(1000.0)
     alive = weakref.ref(array)
@@ -48,16 +70,15 @@ def test_memory_lives_as_long_as_its_last_user():
     assert alive() is None
 
 
-def test_the_interpreter_exits_cleanly_with_tensors_alive(device):
+def test_the_interpreter_exits_cleanly_with_tensors_alive(device, run_python):
     program = (
         "import sys, numpy, torsor\n"
         f"kept = torsor.ones(10**5, device='{device}'); sys.cycle = [kept, kept.__dlpack__()]\n"
         "sys.cycle += [sys.cycle, numpy.asarray(kept), torsor.from_dlpack(numpy.ones(9))]\n"
         "assert 'torch' not in sys.modules"
     )
-    python = os.environ.get("TORSOR_PYTHON_LAUNCHER", sys.executable)
-    done = subprocess.run([python, "-c", program], capture_output=True, check=False)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    done = run_python("-c", program)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
 def test_other_threads_run_while_a_kernel_does():

@@ -110,3 +110,15 @@ def test_searches_warn_of_the_boxes_that_they_pass_over(recwarn):
         with pytest.warns(box.InvalidBoxWarning, match=f"{count} boxes are invalid") as caught:
             search("z")
         assert caught[0].filename == __file__
+
+
+def test_scoring_takes_the_types_that_people_have():
+    boxes = np.array([[0, 0, 0, 2, 2, 2, 0], [9, 0, 0, 2, 2, 2, 0]], "float32")
+    scores, classes = np.array([1, 1 + 1e-12]), np.array([3, 3], "int32")
+    found = box.Detections(boxes, scores, classes)
+    (result,) = box.evaluate(box.Truth(boxes, classes.astype("uint8")), found, 0.5)
+    assert (result.class_id, result.ap) == (3, 1)
+    assert box.nms(boxes[[0, 0]], scores, 0.5, classes=classes).tolist() == [1]
+    for names in (["Car", "Van"], np.array(["Car", "Van"])):
+        with pytest.raises(TypeError, match="numpy.unique"):
+            box.evaluate(box.Truth(boxes, names), found, [0.5])

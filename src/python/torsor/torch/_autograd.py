@@ -14,7 +14,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 
-from torsor.torch._operator import LIBRARY, RowOperator, are_plain, as_returned, as_tuple
+from torsor.torch._operator import LIBRARY, RowOperator, are_plain, as_returned
 
 Tensors = Sequence[Any]  # with None for a zero
 
@@ -42,32 +42,51 @@ class _Seal(_SingleLevelFunction):
     def backward(context: Any, _: torch.Tensor) -> NoReturn:
         raise NotImplementedError(context.refusal)
 
+    @staticmethod
+    def jvp(context: Any, *_: Any) -> NoReturn:
+        raise NotImplementedError(context.refusal)
+
+
+def _node_for(op: RowOperator, rules: Rules) -> Any:
+    """Its inputs are what computes the op, the options, any seal, and then the tensors."""
+
+    def forward(context: Any, run: Any, options: Any, _seal: Any, *tensors: Any) -> Any:
+        context.options = options
+        context.save_for_backward(*tensors)
+        context.save_for_forward(*tensors)
+        context.set_materialize_grads(False)
+        return run(*tensors, *options)
+
+    def backward(context: Any, *grads: Any) -> tuple[Any, ...]:
+        if all(grad is None for grad in grads):
+            return (None,) * (3 + op.count)
+        needs = context.needs_input_grad[3:]
+        return None, None, None, *rules.vjp(grads, context.saved_tensors, context.options, needs)
+
+    def jvp(context: Any, *tangents: Any) -> Any:
+        # PyTorch has switched the forward mode off, and an outer jvp would then see a constant.
+        with forward_ad._set_fwd_grad_enabled(True):
+            primals = [
+                t if t is None else torch._unpack_dual(t, 0)[0] for t in context.saved_tensors
+            ]
+            return as_returned(rules.jvp(tangents[3:], primals, context.options))
+
+    methods = {method.__name__: staticmethod(method) for method in (forward, backward, jvp)}
+    return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
+
+
+def _has_tangent(tensors: Tensors) -> bool:
+    # Under torch.compile, a jvp does not set the level.
+    return (forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()) and any(
+        tensor is not None and torch._unpack_dual(tensor, 0)[1] is not None for tensor in tensors
+    )
+
 
 class Differentiable:
     """An op with its rules. Those may call other such ops, and are then differentiable in turn."""
 
     def __init__(self, op: RowOperator, rules: Rules) -> None:
-        self.op, self.rules = op, rules
-
-        def forward(context: Any, run: Any, options: Any, _seal: Any, *tensors: Any) -> Any:
-            context.options = options
-            context.save_for_backward(*tensors)
-            context.set_materialize_grads(False)
-            return run(*tensors, *options)
-
-        def backward(context: Any, *grads: Any) -> tuple[Any, ...]:
-            needs = context.needs_input_grad[3:]
-            if all(grad is None for grad in grads):
-                return (None,) * (3 + op.count)
-            return (
-                None,
-                None,
-                None,
-                *rules.vjp(grads, context.saved_tensors, context.options, needs),
-            )
-
-        methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
-        self._node: Any = type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
+        self.op, self._rules, self._node = op, rules, _node_for(op, rules)
         LIBRARY.impl(op.name, self._at_autograd_key, "Autograd")
 
     def __call__(self, *arguments: Any) -> Any:
@@ -75,13 +94,13 @@ class Differentiable:
         tensors = arguments[: op.count]
         if not are_plain(tensors):
             return op.overload(*arguments)
-        return self._recorded(op.kernel, tensors, arguments[op.count :])
+        if torch.is_grad_enabled() and torch._C._any_requires_grad(*tensors):
+            return self._recorded(op.kernel, tensors, arguments[op.count :])
+        return op.kernel(*arguments)
 
     def _recorded(self, run: Callable[..., Any], tensors: Tensors, options: Sequence[Any]) -> Any:
-        if not (torch.is_grad_enabled() and torch._C._any_requires_grad(*tensors)):
-            return run(*tensors, *options)
-        sealed = [tensors[i] for i in self.rules.sealed]
-        seal = _Seal.apply(self.rules.refusal, *sealed) if sealed else None
+        sealed = [tensors[i] for i in self._rules.sealed]
+        seal = _Seal.apply(self._rules.refusal, *sealed) if sealed else None
         return self._node.apply(run, options, seal, *tensors)
 
     def _redispatch(self, modes: tuple[bool, bool], *arguments: Any) -> Any:
@@ -95,22 +114,8 @@ class Differentiable:
 
     def _at_autograd_key(self, *arguments: Any) -> Any:
         tensors, options = arguments[: self.op.count], arguments[self.op.count :]
-        tangents: Tensors = [None] * len(tensors)
-        if forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active():
-            unpacked = [(None, None) if t is None else torch._unpack_dual(t, 0) for t in tensors]
-            tangents = [tangent for _, tangent in unpacked]
-        is_dual = any(tangent is not None for tangent in tangents)
-        if is_dual:
-            tensors = tuple(primal for primal, _ in unpacked)
-            if any(tangents[i] is not None for i in self.rules.sealed):
-                raise NotImplementedError(self.rules.refusal)
-
-        run = partial(self._redispatch, (torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()))
+        modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+        if not (modes[0] and torch._C._any_requires_grad(*tensors)) and not _has_tangent(tensors):
+            return self._redispatch(modes, *arguments)
         with enable_single_level_autograd_function():
-            results = self._recorded(run, tensors, options)
-        if not is_dual:
-            return results
-        slopes = self.rules.jvp(tangents, tensors, options)
-        return as_returned(
-            [torch._make_dual(*pair, 0) for pair in zip(as_tuple(results), slopes, strict=True)]
-        )
+            return self._recorded(partial(self._redispatch, modes), tensors, options)

@@ -8,13 +8,13 @@ import torch
 
 from torsor import _core
 from torsor.torch._exchange import call
-from torsor.torch._operator import Shape
+from torsor.torch._operator import Shape, ends_with
 
 Check = Callable[..., list[tuple[int, str]]]
 
 
 def box_row(shape: Shape) -> Shape:
-    if shape[-2:] == (8, 3):
+    if ends_with(shape, (8, 3)):
         return 8, 3
     if not shape or shape[-1] not in (24, 10, 7):
         raise ValueError(
@@ -33,8 +33,8 @@ def list_row(shape: Shape) -> Shape:
 def _require_no_capture(tensor: torch.Tensor) -> None:
     if tensor.is_cuda and torch.cuda.is_current_stream_capturing():
         raise RuntimeError(
-            'checking boxes waits for the GPU, which a CUDA graph cannot do. Pass another "invalid" '
-            'than "raise"'
+            "checking boxes waits for the GPU, which a CUDA graph cannot do. "
+            'Give the argument "invalid" another value than "raise"'
         )
 
 
@@ -48,7 +48,7 @@ def require_usable(name: str, boxes: torch.Tensor, check: Check, *options: Any) 
 def may_be_spoilt(result: torch.Tensor) -> bool:
     """An invalid box gives NaN, if it is in any pair. This look is quicker than checking each."""
     _require_no_capture(result)
-    return result.numel() == 0 or math.isnan(result.sum().item())
+    return result.numel() == 0 or math.isnan((result.sum() if result.dim() else result).item())
 
 
 def require_valid(result: torch.Tensor, a: torch.Tensor, b: torch.Tensor, up: int) -> None:

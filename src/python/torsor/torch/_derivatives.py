@@ -92,7 +92,7 @@ class Operator:
 
         self.forward = Differentiable(
             RowOperator(name, tensors, options, grads, forward, rows),
-            Rules(self._vjp, self.jvp),
+            Rules(self.vjp, self.jvp),
         )
         self._backward = Differentiable(
             RowOperator(
@@ -122,7 +122,7 @@ class Operator:
                 ),
             )
 
-    def _vjp(
+    def vjp(
         self, grads: Tensors, tensors: Tensors, options: Options, needs: Sequence[bool]
     ) -> Tensors:
         return as_tuple(self._backward(*grads, *tensors, *options, _as_bits(needs)))
@@ -133,7 +133,7 @@ class Operator:
         def slope(k: int) -> torch.Tensor:
             def backward(units: torch.Tensor, *listed: torch.Tensor) -> Tensors:
                 grads = [units if i == k else None for i in range(self._grads)]
-                return self._vjp(grads, listed, options, _is_given(tangents))
+                return self.vjp(grads, listed, options, _is_given(tangents))
 
             return _transposed(backward, rows.results[k], tensors, rows.inputs, tangents)
 

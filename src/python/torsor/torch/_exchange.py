@@ -25,7 +25,7 @@ def on_device_of(like: torch.Tensor, entry: Callable[..., Any], *arguments: Any)
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """function(*arguments), where that takes and returns Torsor's tensors. The first is a tensor."""
+    """Calls a function of Torsor's tensors on PyTorch's. The first argument is a tensor."""
     given = [to_dlpack(a) if isinstance(a, torch.Tensor) else a for a in arguments]
     return on_device_of(arguments[0], _core._torch_call, function, given)
 

@@ -60,7 +60,7 @@ def from_convention(rows: torch.Tensor, convention: str) -> torch.Tensor:
 
 
 def to_convention(boxes: torch.Tensor, convention: str) -> torch.Tensor:
-    """The inverse of `from_convention`: (...) boxes give (..., width), NaN where it cannot hold one.
+    """The inverse of `from_convention`: (..., width), NaN for a box that it cannot hold.
 
     >>> torsor.torch.to_convention(torch.tensor([0, 0, 0, 4, 2, 1, 0.5]), "planar").tolist()
     [0.0, 0.0, 4.0, 2.0, 0.5]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torsor import _core
 from torsor.lie import Group
-from torsor.torch._operator import Rows, Shape
+from torsor.torch._operator import Rows, Shape, ends_with
 
 
 class LieOp(NamedTuple):
@@ -20,8 +20,8 @@ class LieOp(NamedTuple):
         accepted = _accepted_rows(int(group), self.number)
         inputs = []
         for name, shape, choices in zip(self.inputs, shapes, accepted, strict=False):
-            flat = [(math.prod(row),) for row in choices if len(row) > 1]
-            fitting = [row for row in choices + flat if shape[len(shape) - len(row) :] == row]
+            flat: list[Shape] = [(math.prod(row),) for row in choices if len(row) > 1]
+            fitting = [row for row in choices + flat if ends_with(shape, row)]
             if not fitting:
                 raise ValueError(
                     f"torsor::lie::{self.name}: for {Group(group).name}, the last axes of {name} "

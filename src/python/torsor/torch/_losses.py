@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import torch
+from torch.autograd.function import _SingleLevelFunction
 
 from torsor import _core, box
 from torsor._box_arguments import DISTANCE_PENALTY, ENCLOSURE_PENALTY, NO_PENALTY, as_up, choice
 from torsor.torch._box_arguments import box_row, require_gradients, require_valid
 from torsor.torch._derivatives import Operator
 from torsor.torch._exchange import call
-from torsor.torch._operator import Rows, Shape
+from torsor.torch._operator import Rows, Shape, are_plain
 
 Invalid = Literal["raise", "nan", "zero"]
 Reduction = Literal["none", "mean", "sum"]
@@ -41,6 +42,40 @@ _OPTIONS = ["int penalty", "int up", "int invalid"]
 _LOSS = Operator("box_loss", ["a", "b"], _OPTIONS, ["loss"], _rows, _forward, _backward)
 
 
+class _Total(_SingleLevelFunction):
+    """A loss and its sum or mean as one node, for plain tensors. A few thousand pairs take less
+    time than the further nodes and launches would."""
+
+    @staticmethod
+    def forward(context: Any, a: Any, b: Any, options: tuple[int, int, int], is_mean: bool) -> Any:
+        penalty, up, invalid = options
+        loss = call(_core._loss, a, b, penalty, up, invalid == _ZERO)
+        context.options, context.shape = options, loss.shape
+        context.count = loss.numel() if is_mean else 0
+        context.save_for_backward(a, b)
+        total = loss.mean() if context.count else loss.sum()
+        if invalid == _RAISE:
+            require_valid(total if loss.numel() else loss, a, b, up)
+        return total
+
+    @staticmethod
+    def backward(context: Any, grad: torch.Tensor) -> tuple[Any, ...]:
+        each = grad / context.count if context.count else grad
+        boxes, needs = context.saved_tensors, context.needs_input_grad[:2]
+        if torch.is_grad_enabled() or not are_plain([each]):
+            return (
+                *_LOSS.vjp([each.expand(context.shape)], boxes, context.options, needs),
+                None,
+                None,
+            )
+        penalty, up, invalid = context.options
+        return (
+            *_backward(each, boxes[0], boxes[1], penalty, up, invalid, needs[0] + 2 * needs[1]),
+            None,
+            None,
+        )
+
+
 def _reduced(
     a: torch.Tensor,
     b: torch.Tensor,
@@ -52,7 +87,10 @@ def _reduced(
 ) -> torch.Tensor:
     choice("reduction", reduction, ("none", "mean", "sum"))
     treatment = choice("invalid", invalid, ("raise", "nan", "zero"))
-    loss = _LOSS.forward(a, b, penalty, as_up(birds_eye), treatment)
+    options = penalty, as_up(birds_eye), treatment
+    if weight is None and reduction != "none" and are_plain((a, b)):
+        return _Total.apply(a, b, options, reduction == "mean")
+    loss = _LOSS.forward(a, b, *options)
     if weight is not None:
         # A column of weights would otherwise weigh every pair with every weight.
         if weight.dim() > loss.dim():

@@ -84,6 +84,11 @@ class Rows(NamedTuple):
     results: Sequence[Shape | int]
 
 
+def ends_with(shape: Shape, row: Shape) -> bool:
+    """It looks from the end, since a look at a leading axis would fix its length in a graph."""
+    return len(shape) >= len(row) and all(shape[-i] == row[-i] for i in range(1, len(row) + 1))
+
+
 def leading_axes(shape: Sequence[int], row: Shape) -> Shape:
     return tuple(shape[: len(shape) - len(row)])
 

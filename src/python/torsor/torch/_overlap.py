@@ -19,7 +19,7 @@ from torsor.torch._box_arguments import (
 )
 from torsor.torch._derivatives import Operator
 from torsor.torch._exchange import call
-from torsor.torch._operator import Rows, Shape
+from torsor.torch._operator import Rows, Shape, ends_with
 
 Pair = tuple[torch.Tensor, torch.Tensor]
 Invalid = Literal["raise", "nan"]
@@ -126,7 +126,7 @@ def overlap_paired(
 def _distance_rows(shapes: Sequence[Shape], kind: int, _check: bool) -> Rows:
     a, b = shapes
     other = box_row(b) if kind == 0 else (4 if kind == 1 else 3,)
-    if b[-len(other) :] != other:
+    if not ends_with(b, other):
         raise ValueError(f"these need rows of {other[0]} values, but have shape {b}")
     return Rows([box_row(a), other], [()])
 
@@ -163,7 +163,7 @@ def signed_distance(
     *,
     invalid: Invalid = "raise",
 ) -> torch.Tensor:
-    """From each of (...) rectangular boxes to its partner, (...). It is negative where they overlap.
+    """From each of (...) rectangular boxes to its partner, (...): negative where they overlap.
 
     The partners are boxes, `box.HalfSpaces` of (..., 4) or `box.Points` of (..., 3).
 

@@ -71,7 +71,7 @@ def nms(
 
     An invalid box raises ValueError. The rest is as in `torsor.box.nms`.
 
-    >>> boxes = torch.tensor([[0, 0, 0, 4, 2, 1, 0], [1, 0, 0, 4, 2, 1, 0], [9, 0, 0, 4, 2, 1, 0.0]])
+    >>> boxes = torch.tensor([[x, 0, 0, 4, 2, 1, 0.0] for x in (0, 1, 9)])
     >>> torsor.torch.nms(boxes, torch.tensor([0.8, 0.9, 0.7]), 0.5).tolist()
     [1, 2]
     """
