@@ -2,7 +2,7 @@
 
 #include "box/scenes.hpp"
 
-#include <torsor/math/vector_backward.hpp>
+#include <torsor/box/backward.hpp>
 
 #include <functional>
 #include <numeric>

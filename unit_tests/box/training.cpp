@@ -4,6 +4,8 @@
 #include <torsor/box/batch_backward.hpp>
 #include <torsor/box/batch_transform.hpp>
 
+#include <gmock/gmock.h>
+
 namespace torsor::test {
 namespace {
 

@@ -45,7 +45,11 @@ def _comparison(function: Binary) -> Binary:
 
 def _length(self: Tensor) -> int:
     if self.rank == 0:
-        raise TypeError("a tensor of rank 0 has no length")
+        # PyTorch takes a tensor for a nested list, and so ends up here.
+        raise TypeError(
+            "a tensor of rank 0 has no length. To index or to fill one of PyTorch's tensors, "
+            "first convert with torch.from_dlpack, or use the functions of torsor.torch"
+        )
     return self.shape[0]
 
 
@@ -54,16 +58,6 @@ def _index(self: Tensor) -> int:
     if self.rank > 0 or self.dtype == "bool":
         raise TypeError("only an integer tensor of rank 0 is an index")
     return operator.index(self.item())
-
-
-def _for_torch(_cls: type, function: Any, _types: Any, given: Any = (), named: Any = None) -> Any:
-    """PyTorch would take a tensor for a nested list, and an index for one on each axis."""
-    if function.__name__ in ("__getitem__", "__setitem__"):
-        raise TypeError(
-            "a torsor.Tensor cannot index a torch.Tensor. Pass torch.from_dlpack(index), or use "
-            "the functions of torsor.torch"
-        )
-    return NotImplemented
 
 
 def install() -> None:
@@ -89,7 +83,6 @@ def install() -> None:
         "__reduce__": lambda self: (Tensor, (self.__array__(), None, self.device)),
         "__hash__": None,
         "__array_priority__": 1000,  # so that NumPy leaves `array + tensor` to the tensor
-        "__torch_function__": classmethod(_for_torch),
         "numpy": lambda self: self.__array__(),
         "item": lambda self: self.__array__().item(),
         "tolist": lambda self: self.__array__().tolist(),
