@@ -230,11 +230,14 @@ def test_results_are_pytorchs_own_and_may_be_changed_in_place(uniform):
         assert torch.equal(torch.autograd.grad(result.sum(), x)[0], expected[0])
 
 
-def test_torsors_tensors_do_not_trip_pytorch(uniform):
+def test_torsors_tensors_do_not_trip_pytorch(uniform, device):
     values = uniform(4, 4)
     backwards = torsor.asarray(values)[::-1]
     assert torch.equal(torch.from_dlpack(backwards), values.flip(0))
     assert (values + torsor.asarray(values)).allclose(2 * values)
-    for count in (2, 3, 40):
-        with pytest.raises(TypeError, match="torch.from_dlpack"):
-            values[torsor.zeros(count, "int64")]
+    for rows in ([1, 2], [3, 0, 1], [2] * 40):
+        try:
+            assert torch.equal(values[torsor.Tensor(rows, device=device)], values[rows])
+        except TypeError as error:  # from an older PyTorch
+            assert "torch.from_dlpack" in str(error)
+    assert torch.zeros(torsor.Tensor(2)).shape == (2,)

@@ -156,7 +156,7 @@ def test_a_model_compiles_exports_and_traces_whole(uniform, poses):
     def inputs(count):
         return uniform(count, 6).requires_grad_(), poses(count), poses(count)
 
-    model, count = Model(), torch.export.Dim("count")
+    model, count = Model(), torch.export.Dim("count", max=1000)
     saved = io.BytesIO()
     torch.export.save(torch.export.export(model, inputs(5), dynamic_shapes=[{0: count}] * 3), saved)
     saved.seek(0)

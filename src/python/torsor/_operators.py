@@ -1,6 +1,7 @@
 """The part of Python's protocols that the C++ tensor has no word for."""
 
 import operator
+import sys
 from collections.abc import Callable
 from numbers import Number
 from typing import Any
@@ -45,11 +46,7 @@ def _comparison(function: Binary) -> Binary:
 
 def _length(self: Tensor) -> int:
     if self.rank == 0:
-        # PyTorch takes a tensor for a nested list, and so ends up here.
-        raise TypeError(
-            "a tensor of rank 0 has no length. To index or to fill one of PyTorch's tensors, "
-            "first convert with torch.from_dlpack, or use the functions of torsor.torch"
-        )
+        raise TypeError("a tensor of rank 0 has no length")
     return self.shape[0]
 
 
@@ -58,6 +55,25 @@ def _index(self: Tensor) -> int:
     if self.rank > 0 or self.dtype == "bool":
         raise TypeError("only an integer tensor of rank 0 is an index")
     return operator.index(self.item())
+
+
+def _for_torch(_cls: type, function: Any, _types: Any, given: Any = (), named: Any = None) -> Any:
+    """PyTorch would take a tensor for a nested list, and so its rows for an index on each axis."""
+    torch = sys.modules["torch"]
+
+    def converted(index: Any) -> Any:
+        if isinstance(index, tuple):
+            return tuple(map(converted, index))
+        return torch.from_dlpack(index) if isinstance(index, Tensor) else index
+
+    if function.__name__ in ("__getitem__", "__setitem__"):
+        # Older versions have taken it apart before they ask.
+        parts = given[1] if isinstance(given[1], tuple) else ()
+        if parts and all(isinstance(part, Tensor) and part.rank == 0 for part in parts):
+            raise TypeError("to index one of PyTorch's tensors, convert with torch.from_dlpack")
+        return function(*converted(given))
+    with torch._C.DisableTorchFunction():
+        return function(*given, **(named or {}))
 
 
 def install() -> None:
@@ -83,6 +99,7 @@ def install() -> None:
         "__reduce__": lambda self: (Tensor, (self.__array__(), None, self.device)),
         "__hash__": None,
         "__array_priority__": 1000,  # so that NumPy leaves `array + tensor` to the tensor
+        "__torch_function__": classmethod(_for_torch),
         "numpy": lambda self: self.__array__(),
         "item": lambda self: self.__array__().item(),
         "tolist": lambda self: self.__array__().tolist(),

@@ -75,6 +75,14 @@ def _node_for(op: RowOperator, rules: Rules) -> Any:
     return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
 
 
+def _needs_gradient(tensors: Tensors) -> bool:
+    if torch.is_grad_enabled():
+        for tensor in tensors:
+            if tensor is not None and tensor.requires_grad:
+                return True
+    return False
+
+
 def _has_tangent(tensors: Tensors) -> bool:
     # Under torch.compile, a jvp does not set the level.
     return (forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()) and any(
@@ -94,7 +102,7 @@ class Differentiable:
         tensors = arguments[: op.count]
         if not are_plain(tensors):
             return op.overload(*arguments)
-        if torch.is_grad_enabled() and torch._C._any_requires_grad(*tensors):
+        if _needs_gradient(tensors):
             return self._recorded(op.kernel, tensors, arguments[op.count :])
         return op.kernel(*arguments)
 
@@ -115,7 +123,7 @@ class Differentiable:
     def _at_autograd_key(self, *arguments: Any) -> Any:
         tensors, options = arguments[: self.op.count], arguments[self.op.count :]
         modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
-        if not (modes[0] and torch._C._any_requires_grad(*tensors)) and not _has_tangent(tensors):
+        if not _needs_gradient(tensors) and not _has_tangent(tensors):
             return self._redispatch(modes, *arguments)
         with enable_single_level_autograd_function():
             return self._recorded(partial(self._redispatch, modes), tensors, options)

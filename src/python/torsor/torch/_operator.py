@@ -13,6 +13,9 @@ Shape = tuple[int, ...]
 
 LIBRARY = torch.library.Library("torsor", "DEF")
 
+# Before PyTorch 2.5 the ops serve eager calls and autograd only, through the dispatcher.
+_TAKES_RULES = hasattr(torch.library, "register_vmap")
+
 _HALF = frozenset({torch.float16, torch.bfloat16})
 
 
@@ -20,7 +23,7 @@ def _all_but(*names: str) -> int:
     keys = DispatchKeySet(DispatchKey.Undefined)
     for name in names:
         keys = keys.add(getattr(DispatchKey, name))
-    return ~int(keys.raw_repr())
+    return ~int(keys.raw_repr()) if _TAKES_RULES else 0
 
 
 # Any other key stands for a transform, a tracer, or a tensor that is more than its memory.
@@ -38,16 +41,17 @@ def are_plain(tensors: Sequence[Any]) -> bool:
     """Whether a call may pass the dispatcher by, which takes longer than a small kernel does."""
     if _is_compiling():
         return False
-    keys = _keys_of_thread().raw_repr()
+    keys = 0
     for tensor in tensors:
         if isinstance(tensor, torch.Tensor):
-            if tensor.dtype in _HALF:
+            if tensor.dtype in _HALF or not _TAKES_RULES:
                 return False
             keys |= _keys_of(tensor).raw_repr()
         elif hasattr(tensor, "__torch_function__"):
             return False
         elif tensor is not None:
             raise TypeError(f"expected a torch.Tensor, but got {type(tensor).__name__}")
+    keys |= _keys_of_thread().raw_repr()
     return not keys & _UNUSUAL_KEYS and forward_ad._current_level < 0
 
 
@@ -65,7 +69,8 @@ def register(name: str, schema: str, kernel: Callable[..., Any], fake: Callable[
     LIBRARY.define(name + schema, tags=(torch.Tag.pt2_compliant_tag,))
     overload = getattr(torch.ops.torsor, name).default
     LIBRARY.impl(name, lambda *given: kernel(*map(widened, given)), "CompositeExplicitAutograd")
-    torch.library.register_fake(overload, fake, lib=LIBRARY)
+    if _TAKES_RULES:
+        torch.library.register_fake(overload, fake, lib=LIBRARY)
 
     def in_float32(key: DispatchKey, *given: Any) -> Any:
         with torch._C._ExcludeDispatchKeyGuard(DispatchKeySet(key)):
@@ -136,7 +141,8 @@ class RowOperator:
         returned = "Tensor" if results == 1 else f"({', '.join(['Tensor'] * results)})"
         schema = f"({', '.join([*declared, *options])}) -> {returned}"
         self.overload = register(name, schema, kernel, self._fake)
-        torch.library.register_vmap(self.overload, self._vmap, lib=LIBRARY)
+        if _TAKES_RULES:
+            torch.library.register_vmap(self.overload, self._vmap, lib=LIBRARY)
 
     def __call__(self, *arguments: Any) -> Any:
         return (self.kernel if are_plain(arguments[: self.count]) else self.overload)(*arguments)
