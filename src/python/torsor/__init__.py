@@ -1,5 +1,6 @@
 """Batched 3D geometry on CPUs and GPUs: box overlap, Lie groups, and a tensor to carry them."""
 
+from torsor import _driver as _driver
 from torsor import _operators, box, lie, linalg
 from torsor import io as io
 from torsor import score as score
