@@ -18,7 +18,7 @@ TORSOR_SUITE(BoxTraining);
 
 /// The volume of the smallest parallelepiped around both that has the edges of the first.
 double enclosing_volume(const BoxValues& host, const BoxValues& guest) {
-  const auto corner = [](const BoxValues& corners, int k) {
+  const auto corner = [](const BoxValues& corners, std::size_t k) {
     return Vec3<double>{corners[3 * k], corners[3 * k + 1], corners[3 * k + 2]};
   };
   const Vec3<double> origin = corner(host, 0);
