@@ -187,6 +187,17 @@ def test_transforms_compile(uniform, poses):
     assert found[1].all() and all(map(torch.allclose, found, derivatives(steps)))
 
 
+def test_the_forward_mode_compiles(uniform):
+    forward_ad = torch.autograd.forward_ad
+
+    def slope(a):
+        with forward_ad.dual_level():
+            return forward_ad.unpack_dual(ops.lie.exp("SE3", forward_ad.make_dual(a, a))).tangent
+
+    a = uniform(6)
+    assert torch.allclose(torch.compile(slope, backend="aot_eager")(a), slope(a))
+
+
 def test_the_example_trains_its_regressor(run_python):
     done = run_python(str(Path(__file__).parents[2] / "examples" / "train_regressor.py"))
     assert done.returncode == 0, done.stderr

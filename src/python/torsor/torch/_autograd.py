@@ -84,10 +84,7 @@ def _needs_gradient(tensors: Tensors) -> bool:
 
 
 def _has_tangent(tensors: Tensors) -> bool:
-    # Under torch.compile, a jvp does not set the level.
-    return (forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()) and any(
-        tensor is not None and torch._unpack_dual(tensor, 0)[1] is not None for tensor in tensors
-    )
+    return any(t is not None and torch._unpack_dual(t, 0)[1] is not None for t in tensors)
 
 
 class Differentiable:
@@ -100,7 +97,7 @@ class Differentiable:
     def __call__(self, *arguments: Any) -> Any:
         op = self.op
         tensors = arguments[: op.count]
-        if not are_plain(tensors):
+        if not are_plain(tensors[op.optional :], tensors[: op.optional]):
             return op.overload(*arguments)
         if _needs_gradient(tensors):
             return self._recorded(op.kernel, tensors, arguments[op.count :])

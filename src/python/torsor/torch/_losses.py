@@ -63,17 +63,11 @@ class _Total(_SingleLevelFunction):
         each = grad / context.count if context.count else grad
         boxes, needs = context.saved_tensors, context.needs_input_grad[:2]
         if torch.is_grad_enabled() or not are_plain([each]):
-            return (
-                *_LOSS.vjp([each.expand(context.shape)], boxes, context.options, needs),
-                None,
-                None,
-            )
-        penalty, up, invalid = context.options
-        return (
-            *_backward(each, boxes[0], boxes[1], penalty, up, invalid, needs[0] + 2 * needs[1]),
-            None,
-            None,
-        )
+            grads = _LOSS.vjp([each.expand(context.shape)], boxes, context.options, needs)
+        else:
+            given = each, *boxes, *context.options, needs[0] + 2 * needs[1]
+            grads = _backward(*given)
+        return *grads, None, None
 
 
 def _reduced(
@@ -81,7 +75,7 @@ def _reduced(
     b: torch.Tensor,
     penalty: int,
     birds_eye: box.Up,
-    weight: torch.Tensor | None,
+    weight: torch.Tensor | float | None,
     reduction: Reduction,
     invalid: Invalid,
 ) -> torch.Tensor:
@@ -91,13 +85,15 @@ def _reduced(
     if weight is None and reduction != "none" and are_plain((a, b)):
         return _Total.apply(a, b, options, reduction == "mean")
     loss = _LOSS.forward(a, b, *options)
-    if weight is not None:
+    if isinstance(weight, torch.Tensor):
         # A column of weights would otherwise weigh every pair with every weight.
         if weight.dim() > loss.dim():
             raise ValueError(
                 f"weight has shape {tuple(weight.shape)}, but the pairs {tuple(loss.shape)}"
             )
-        loss = loss * weight.expand_as(loss)
+        weight = weight.expand_as(loss)
+    if weight is not None:
+        loss = loss * weight
     if reduction == "none":
         return loss
     return loss.sum() if reduction == "sum" or loss.numel() == 0 else loss.mean()
@@ -107,7 +103,7 @@ def iou_loss(
     boxes1: torch.Tensor,
     boxes2: torch.Tensor,
     *,
-    weight: torch.Tensor | None = None,
+    weight: torch.Tensor | float | None = None,
     reduction: Reduction = "none",
     invalid: Invalid = "raise",
     birds_eye: box.Up = None,
@@ -130,7 +126,7 @@ def diou_loss(
     boxes1: torch.Tensor,
     boxes2: torch.Tensor,
     *,
-    weight: torch.Tensor | None = None,
+    weight: torch.Tensor | float | None = None,
     reduction: Reduction = "none",
     invalid: Invalid = "raise",
 ) -> torch.Tensor:
@@ -147,7 +143,7 @@ def giou_loss(
     boxes1: torch.Tensor,
     boxes2: torch.Tensor,
     *,
-    weight: torch.Tensor | None = None,
+    weight: torch.Tensor | float | None = None,
     reduction: Reduction = "none",
     invalid: Invalid = "raise",
     birds_eye: box.Up = None,

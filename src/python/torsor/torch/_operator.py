@@ -37,19 +37,19 @@ _keys_of_thread = torch._C._dispatch_tls_local_include_set
 _is_compiling = torch.compiler.is_compiling
 
 
-def are_plain(tensors: Sequence[Any]) -> bool:
+def are_plain(tensors: Sequence[Any], optional: Sequence[Any] = ()) -> bool:
     """Whether a call may pass the dispatcher by, which takes longer than a small kernel does."""
     if _is_compiling():
         return False
     keys = 0
-    for tensor in tensors:
+    for tensor in [*tensors, *(t for t in optional if t is not None)] if optional else tensors:
         if isinstance(tensor, torch.Tensor):
             if tensor.dtype in _HALF or not _TAKES_RULES:
                 return False
             keys |= _keys_of(tensor).raw_repr()
         elif hasattr(tensor, "__torch_function__"):
             return False
-        elif tensor is not None:
+        else:
             raise TypeError(f"expected a torch.Tensor, but got {type(tensor).__name__}")
     keys |= _keys_of_thread().raw_repr()
     return not keys & _UNUSUAL_KEYS and forward_ad._current_level < 0
@@ -120,7 +120,7 @@ def as_returned(results: Sequence[torch.Tensor]) -> Any:
 
 class RowOperator:
     """An op that works row by row. It takes tensors and then options, and returns one tensor or a
-    tuple. A tensor whose name ends in "?" may be None.
+    tuple. Those whose names end in "?" come first, and may be None.
 
     `rows` takes the tensors' shapes and the options, and raises ValueError if they do not suit.
     """
@@ -136,7 +136,7 @@ class RowOperator:
         dtype: torch.dtype | None = None,
     ) -> None:
         self.name, self.count, self.kernel, self.dtype = name, len(tensors), kernel, dtype
-        self._rows = rows
+        self.optional, self._rows = sum(t.endswith("?") for t in tensors), rows
         declared = [f"Tensor? {t[:-1]}" if t.endswith("?") else f"Tensor {t}" for t in tensors]
         returned = "Tensor" if results == 1 else f"({', '.join(['Tensor'] * results)})"
         schema = f"({', '.join([*declared, *options])}) -> {returned}"

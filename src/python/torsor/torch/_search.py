@@ -54,7 +54,7 @@ _NMS = register(
 
 
 def _nms(*arguments: Any) -> torch.Tensor:
-    return (_suppress if are_plain(arguments[:4]) else _NMS)(*arguments)
+    return (_suppress if are_plain(arguments[:2], arguments[2:4]) else _NMS)(*arguments)
 
 
 def nms(
