@@ -1,4 +1,5 @@
 #include "backend/caller.hpp"
+#include "backend/pages.hpp"
 #include "tensor/access.hpp"
 
 namespace torsor {
@@ -100,6 +101,8 @@ Tensor Tensor::empty(const Dims& shape, DType dtype, const Executor& where) {
                         bytes <= std::ssize(storage->small) && dtype.size() <= 16;
   if (!is_lent && !is_small) {
     block = detail::allocate_on(where, bytes);
+  } else if (is_lent && where.device().is_cpu()) { // as the pool does for its own blocks
+    detail::ask_for_huge_pages(block.get(), bytes);
   }
   void* const data = is_small ? storage->small : block.get();
   storage->owner = std::move(block);
