@@ -15,6 +15,7 @@ option(TORSOR_NATIVE "Use all the vector instructions of this processor" ${PROJE
 option(TORSOR_PORTABLE_KERNELS "Use plain Kokkos everywhere, with no fast path for CUDA or SIMD" OFF)
 option(TORSOR_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(TORSOR_ENABLE_HDF5 AUTO CACHE STRING "Read and write HDF5: ON, OFF, or AUTO for when found")
+set(TORSOR_ENABLE_METIS AUTO CACHE STRING "Build the solver: ON, OFF, or AUTO for when METIS is found")
 set(TORSOR_ENABLE_MPI AUTO CACHE STRING "Run jobs over MPI ranks: ON, OFF, or AUTO for when found")
 set(TORSOR_ENABLE_RapidJSON AUTO CACHE STRING "Read JSON: ON, OFF, or AUTO for when found")
 set(TORSOR_INSTALL_PYTHONDIR "" CACHE STRING "Where in the prefix to install the Python package")

@@ -37,6 +37,7 @@ set(sources
   backend/memory.cpp
   backend/pool.cpp
   backend/sort.cpp
+  math/dual.cpp
   math/vector.cpp
   box/accuracy.cpp
   box/batch.cpp
@@ -51,6 +52,7 @@ set(sources
   box/training.cpp
   lie/accuracy.cpp
   lie/batch.cpp
+  lie/dual.cpp
   lie/laws.cpp
   lie/matrices.cpp
   score/protocols.cpp)

@@ -1,6 +1,7 @@
-#include "autograd/dual_tangent.hpp"
 #include "autograd/stored_backward.hpp"
 #include "tensor/lower.hpp"
+
+#include <torsor/lie/dual.hpp>
 
 namespace torsor::detail {
 namespace {
@@ -38,7 +39,7 @@ struct HessianProduct {
       for (int k = 0; k < count; ++k) {
         const int column = (I == 0 ? 0 : starts[I == 0 ? 0 : I - 1]) + k;
         columns[first + k] =
-            I == 0 ? S(grad(row, k)) : S(inputs(row, column), direction(row, column));
+            I == 0 ? S(grad(row, k)) : S(inputs(row, column), {direction(row, column)});
       }
       return columns;
     };
@@ -46,7 +47,7 @@ struct HessianProduct {
                                              const Vec<S, Width>& columns) {
       const auto [first, count] = own_part(stored_kind_of<Which, I>, Width);
       for (int k = 0; k < count; ++k) {
-        result(row, starts[I - Function::inputs] + k) = columns[first + k].slope;
+        result(row, starts[I - Function::inputs] + k) = columns[first + k].slope[0];
       }
     };
     map_columns<Function, S>(load, store, std::make_integer_sequence<int, Function::inputs>{});

@@ -3,12 +3,19 @@
 #include <torsor/lie/detail/tangent_parts.hpp>
 
 namespace torsor {
+namespace detail {
+
+/// Marks values that are known to be those of an element, and so need no normalising.
+struct Trusted {};
+
+} // namespace detail
 
 /// The map p -> s R p + t, without the parts that its group lacks. In memory it is the values
 /// t, q, s, and its tangents are tau, phi, sigma. The default is the identity.
 template <class T, Group Id>
 class LieGroup {
   using Layout = detail::Layout<Id>;
+  using Trusted = detail::Trusted;
 
 public:
   static constexpr Group group = Id;
@@ -36,6 +43,8 @@ public:
   TORSOR_FUNCTION LieGroup(const Vec3<T>& t, const Quaternion<T>& q, const T& s)
     requires(Id == Group::Sim3)
       : LieGroup(from_parts(t, q, s)) {}
+
+  TORSOR_FUNCTION LieGroup(detail::Trusted /*tag*/, const Values& stored) : values_(stored) {}
 
   TORSOR_FUNCTION static LieGroup from_values(const Values& stored) {
     const auto [t, q, s] = Layout::unpack(stored);
@@ -86,6 +95,16 @@ public:
   }
   TORSOR_FUNCTION T scale() const { return Layout::scales ? values_[size - 1] : T(1); }
 
+  /// In another precision, or as a constant among dual numbers.
+  template <class U>
+  TORSOR_FUNCTION LieGroup<U, Id> cast() const {
+    if constexpr (std::same_as<detail::Real<U>, detail::Real<T>>) {
+      return {Trusted{}, values_.template cast<U>()};
+    } else {
+      return LieGroup<U, Id>::from_values(values_.template cast<U>());
+    }
+  }
+
   /// [sR t; 0 1]
   TORSOR_FUNCTION Mat4<T> matrix() const {
     return detail::homogeneous(scale() * rotation_matrix(rotation()), translation(), T(1));
@@ -122,8 +141,6 @@ public:
   }
 
 private:
-  struct Trusted {};
-
   TORSOR_FUNCTION LieGroup(Trusted /*tag*/, const Vec3<T>& t, const Quaternion<T>& q, const T& s)
       : values_(Layout::pack(t, q.values(), s)) {}
 

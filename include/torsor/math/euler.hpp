@@ -31,10 +31,11 @@ inline EulerOrder euler_order(std::string_view name) {
 
 template <class T>
 KOKKOS_FUNCTION Quaternion<T> from_euler(const Vec3<T>& angles, const EulerOrder& order) {
+  using detail::cos, detail::sin;
   Quaternion<T> product{{}, T(1)};
   for (int i = 0; i < 3; ++i) {
-    Quaternion<T> turn{{}, Kokkos::cos(angles[i] / 2)};
-    turn.xyz[order.axes[i]] = Kokkos::sin(angles[i] / 2);
+    Quaternion<T> turn{{}, cos(angles[i] / 2)};
+    turn.xyz[order.axes[i]] = sin(angles[i] / 2);
     product = order.is_intrinsic ? product * turn : turn * product;
   }
   return product;
@@ -50,22 +51,24 @@ KOKKOS_FUNCTION Quaternion<T> from_euler(const Vec3<T>& angles, const EulerOrder
 /// brings it to that form. This is the method of Bernardes and Viollet, PLoS ONE 17(11), 2022.
 template <class T>
 KOKKOS_FUNCTION Vec3<T> to_euler(const Quaternion<T>& q, const EulerOrder& order) {
-  constexpr T pi = Kokkos::numbers::pi_v<T>;
+  using detail::atan2, detail::remainder;
+  using Real = detail::Real<T>;
+  constexpr Real pi = Kokkos::numbers::pi_v<Real>;
   const int i = order.axes[order.is_intrinsic ? 2 : 0];
   const int j = order.axes[1];
   const bool is_proper = order.axes[0] == order.axes[2];
-  const T parity = j == (i + 1) % 3 ? 1 : -1;
+  const Real parity = j == (i + 1) % 3 ? 1 : -1;
   const T third = parity * q.xyz[3 - i - j];
   const Vec2<T> by_sum =
       is_proper ? Vec2<T>{q.w, q.xyz[i]} : Vec2<T>{q.w - q.xyz[j], q.xyz[i] + third};
   const Vec2<T> by_difference =
       is_proper ? Vec2<T>{q.xyz[j], third} : Vec2<T>{q.xyz[j] + q.w, third - q.xyz[i]};
 
-  const T half_sum = Kokkos::atan2(by_sum[1], by_sum[0]);
-  const T half_difference = Kokkos::atan2(by_difference[1], by_difference[0]);
-  const T first = Kokkos::remainder(half_sum - half_difference, 2 * pi);
-  const T middle = 2 * Kokkos::atan2(norm(by_difference), norm(by_sum)) - (is_proper ? 0 : pi / 2);
-  const T last = Kokkos::remainder((is_proper ? 1 : parity) * (half_sum + half_difference), 2 * pi);
+  const T half_sum = atan2(by_sum[1], by_sum[0]);
+  const T half_difference = atan2(by_difference[1], by_difference[0]);
+  const T first = remainder(half_sum - half_difference, 2 * pi);
+  const T middle = 2 * atan2(norm(by_difference), norm(by_sum)) - (is_proper ? 0 : pi / 2);
+  const T last = remainder((is_proper ? 1 : parity) * (half_sum + half_difference), 2 * pi);
   return order.is_intrinsic ? Vec3<T>{last, middle, first} : Vec3<T>{first, middle, last};
 }
 

@@ -23,6 +23,16 @@ struct Mat {
     return result;
   }
 
+  template <class U>
+  TORSOR_FUNCTION constexpr Mat<U, R, C> cast() const {
+    Mat<U, R, C> result{};
+    TORSOR_UNROLL
+    for (int i = 0; i < R; ++i) {
+      result[i] = rows[i].template cast<U>();
+    }
+    return result;
+  }
+
   TORSOR_FUNCTION friend constexpr Vec<T, R> operator*(const Mat& m, const Vec<T, C>& column) {
     Vec<T, R> result{};
     TORSOR_UNROLL

@@ -18,6 +18,17 @@ struct Quaternion {
   }
   TORSOR_FUNCTION constexpr Vec4<T> values() const { return {xyz[0], xyz[1], xyz[2], w}; }
 
+  /// The same with w first.
+  TORSOR_FUNCTION static constexpr Quaternion from_wxyz(const Vec4<T>& v) {
+    return {{v[1], v[2], v[3]}, v[0]};
+  }
+  TORSOR_FUNCTION constexpr Vec4<T> wxyz() const { return {w, xyz[0], xyz[1], xyz[2]}; }
+
+  template <class U>
+  TORSOR_FUNCTION constexpr Quaternion<U> cast() const {
+    return Quaternion<U>::from_values(values().template cast<U>());
+  }
+
   TORSOR_FUNCTION constexpr Quaternion conjugate() const { return {-xyz, w}; }
 
   TORSOR_FUNCTION friend constexpr Quaternion operator*(const Quaternion& a, const Quaternion& b) {
@@ -95,7 +106,13 @@ TORSOR_FUNCTION Quaternion<S> fit_quaternion(const Mat3<S>& m) {
 /// The same for any m whose squares are in range.
 template <class S>
 TORSOR_FUNCTION Quaternion<S> polar_quaternion(const Mat3<S>& m) {
-  return fit_quaternion(without_stretch(at_norm_of_rotation(m)));
+  const Mat3<S> near = without_stretch(at_norm_of_rotation(m));
+  if constexpr (DualNumber<S>) {
+    // The fit's derivative is off by d^2, so d must be smaller than for its value.
+    return fit_quaternion(polar_step(near));
+  } else {
+    return fit_quaternion(near);
+  }
 }
 
 } // namespace detail

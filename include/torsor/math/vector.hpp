@@ -122,7 +122,7 @@ TORSOR_FUNCTION bool all_finite(const Vec<T, N>& v) {
   bool finite = true;
   TORSOR_UNROLL
   for (int i = 0; i < N; ++i) {
-    finite = finite && Kokkos::isfinite(v[i]);
+    finite = finite && isfinite(v[i]);
   }
   return finite;
 }

@@ -9,6 +9,8 @@ namespace torsor::detail {
 /// element those are read off the element, which is both quicker and more accurate.
 template <class S, Group Id>
 struct TangentParts {
+  static_assert(!DualNumber<S>, "groups of dual numbers need <torsor/lie/dual.hpp>");
+
   using Shape = Layout<Id>;
   using Tangent = Vec<S, Shape::others + 3>;
 

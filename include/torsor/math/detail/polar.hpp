@@ -65,6 +65,13 @@ TORSOR_FUNCTION auto has_positive_determinant(const Mat3<S>& m) {
   return by_triple_product | by_cofactors;
 }
 
+/// One step of the iteration, for m of norm sqrt(3).
+template <class S>
+TORSOR_FUNCTION Mat3<S> polar_step(const Mat3<S>& m) {
+  const Mat3<S> minors = cofactors(m);
+  return at_norm_of_rotation(m + at_norm_of_rotation(safe_scale(flattened(minors)) * minors));
+}
+
 /// A matrix near to a rotation that has the polar factor of m, for m of norm sqrt(3). NaN if m
 /// mirrors, or is singular to within its rounding. A lane that has arrived is left as it is, so its
 /// bits do not depend on the others.
@@ -81,9 +88,7 @@ TORSOR_FUNCTION Mat3<S> without_stretch(Mat3<S> m) {
   constexpr int most_steps = 8;
   TORSOR_KEEP_ROLLED
   for (int step = 0; step < most_steps; ++step) {
-    const Mat3<S> minors = cofactors(m);
-    const Mat3<S> next =
-        at_norm_of_rotation(m + at_norm_of_rotation(safe_scale(flattened(minors)) * minors));
+    const Mat3<S> next = polar_step(m);
     TORSOR_UNROLL
     for (int i = 0; i < 3; ++i) {
       m[i] = select(far, next[i], m[i]);

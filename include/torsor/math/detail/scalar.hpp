@@ -26,9 +26,12 @@ struct RealType<S> {
   using type = S;
 };
 
-/// float or double, whether S is that type or lanes of it.
+/// float or double, whether S is that type, lanes of it or a dual number.
 template <class S>
 using Real = typename RealType<S>::type;
+
+template <class S>
+concept DualNumber = requires { typename S::Slope; };
 
 template <class S>
 inline constexpr Real<S> epsilon = std::numeric_limits<Real<S>>::epsilon();
@@ -47,9 +50,14 @@ TORSOR_FUNCTION constexpr Real<S> by_precision(float for_float, double for_doubl
 }
 
 using Kokkos::abs;
+using Kokkos::atan2;
 using Kokkos::copysign;
+using Kokkos::cos;
 using Kokkos::exp;
+using Kokkos::isfinite;
 using Kokkos::log;
+using Kokkos::remainder;
+using Kokkos::sin;
 using Kokkos::sqrt;
 
 template <class T>

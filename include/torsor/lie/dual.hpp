@@ -1,17 +1,17 @@
 #pragma once
 
-#include "autograd/dual.hpp"
-
 #include <torsor/lie/functions.hpp>
+#include <torsor/math/dual.hpp>
 
+/// With this header a group's scalar may be a dual number, as in `SE3<Dual<double, 6>>`.
 namespace torsor::detail {
 
 /// The exponential map of dual numbers. Its closed forms go through the axis of the rotation, whose
 /// derivative grows without bound near the identity. So exp and log take their slopes from the
 /// Jacobian instead, and the Jacobian takes its own from its series.
-template <class T, Group Id>
-struct TangentParts<Dual<T>, Id> {
-  using S = Dual<T>;
+template <class T, int N, Group Id>
+struct TangentParts<Dual<T, N>, Id> {
+  using S = Dual<T, N>;
   using Plain = LieGroup<T, Id>;
   using Shape = Layout<Id>;
   using Tangent = Vec<S, Plain::dof>;
@@ -33,22 +33,26 @@ struct TangentParts<Dual<T>, Id> {
   Scale stretch;
 
   TORSOR_COMPILED_ONCE static TangentParts of_tangent(const Tangent& a) {
-    const auto [at, along] = ValuesAndSlopes<T, Plain::dof>(a);
-    const auto x = Plain::exp(at).values();
-    const auto step = lie::left_jacobian<Plain>(at) * along;
-    const auto [t, q, s] = Shape::unpack(duals(x, values_by_step<Plain>(x) * step));
+    const auto x = Plain::exp(values_of(a)).values();
+    const auto steps = lie::left_jacobian<Plain>(values_of(a)) * jacobian_of(a);
+    const auto [t, q, s] = Shape::unpack(duals(x, values_by_step<Plain>(x) * steps));
     return {a, t, {q}, {s}};
   }
 
   /// The slope of X is that of Exp(e) X for the step e whose hat is dX X^-1.
   TORSOR_COMPILED_ONCE static TangentParts of_log(const LieGroup<S, Id>& element) {
-    const auto [values, slopes] = ValuesAndSlopes<T, Plain::size>(element.values());
-    const Plain x = Plain::from_values(values);
-    const auto [dt, dq, ds] = Shape::unpack(slopes);
-    const Vec3<T> phi = T(2) * (Quaternion<T>::from_values(dq) * x.rotation().conjugate()).xyz;
-    const T sigma = ds / x.scale();
-    const Vec3<T> tau = dt - cross(phi, x.translation()) - sigma * x.translation();
-    return {duals(x.log(), lie::jinv(x, Shape::pack(tau, phi, sigma))),
+    const Plain x = Plain::from_values(values_of(element.values()));
+    const auto slopes = transpose(jacobian_of(element.values()));
+    Mat<T, N, Plain::dof> steps;
+    for (int k = 0; k < N; ++k) {
+      const auto [dt, dq, ds] = Shape::unpack(slopes[k]);
+      const Vec3<T> phi = T(2) * (Quaternion<T>::from_values(dq) * x.rotation().conjugate()).xyz;
+      const T sigma = ds / x.scale();
+      steps[k] =
+          Shape::pack(dt - cross(phi, x.translation()) - sigma * x.translation(), phi, sigma);
+    }
+    const auto plain = PartsOf<Plain>::of_log(x);
+    return {duals(plain.values(), plain.left_jacobian_inverse() * transpose(steps)),
             element.translation(),
             {element.rotation().values()},
             {element.scale()}};
@@ -64,7 +68,7 @@ struct TangentParts<Dual<T>, Id> {
     // Below 1/2, the first term that is left out is under 1e-17.
     constexpr int terms = 15;
     constexpr int most_halvings = 64;
-    const auto parts = Shape::unpack(ValuesAndSlopes<T, Plain::dof>(tangent).values);
+    const auto parts = Shape::unpack(values_of(tangent));
     const T size = norm(parts.rotation) + abs(parts.scale);
     T share = 1;
     int halvings = 0;
@@ -87,11 +91,10 @@ struct TangentParts<Dual<T>, Id> {
 
   /// One of Newton's steps from the plain inverse K gives the slope -K dJ K.
   TORSOR_COMPILED_ONCE Jacobian left_jacobian_inverse() const {
-    const auto plain =
-        lie::left_jacobian_inverse<Plain>(ValuesAndSlopes<T, Plain::dof>(tangent).values);
+    const auto plain = lie::left_jacobian_inverse<Plain>(values_of(tangent));
     Jacobian inverse;
     for (int i = 0; i < Plain::dof; ++i) {
-      inverse[i] = duals(plain[i], {});
+      inverse[i] = plain[i].template cast<S>();
     }
     return plus_product(inverse, 1, inverse,
                         plus_product(Jacobian::identity(), -1, left_jacobian(), inverse));
@@ -103,7 +106,7 @@ private:
                                                     const Jacobian& b) {
     TORSOR_KEEP_ROLLED
     for (int i = 0; i < Plain::dof; ++i) {
-      sum[i] += (S(factor) * a[i]) * b;
+      sum[i] += (a[i] * S(factor)) * b;
     }
     return sum;
   }
