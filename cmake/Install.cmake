@@ -5,7 +5,7 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY "${CMAKE_INSTA
   OUTPUT_VARIABLE from_program_to_libraries)
 
 # One file of targets for each, so that a project needs the dependencies of its own parts only.
-foreach(part headers geometry distributed torsor batch program)
+foreach(part headers geometry solve distributed torsor batch program)
   if(TARGET Torsor::${part})
     get_target_property(target Torsor::${part} ALIASED_TARGET)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${part} INSTALL_RPATH_USE_LINK_PATH ON
@@ -23,7 +23,7 @@ endif()
 configure_package_config_file(cmake/TorsorConfig.cmake.in TorsorConfig.cmake
   INSTALL_DESTINATION "${package_folder}")
 write_basic_package_version_file(TorsorConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/KokkosLanguage.cmake
+install(FILES cmake/FindMETIS.cmake cmake/KokkosLanguage.cmake
   "${PROJECT_BINARY_DIR}/TorsorConfig.cmake" "${PROJECT_BINARY_DIR}/TorsorConfigVersion.cmake"
   DESTINATION "${package_folder}")
 install(FILES LICENSE README.md TYPE DOC)

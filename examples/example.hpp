@@ -2,7 +2,6 @@
 
 #include <torsor/torsor.hpp>
 
-#include <fstream>
 #include <iostream>
 
 using Arguments = std::vector<std::string>;
@@ -17,11 +16,4 @@ inline int run_example(int argc, char** argv, void (*example)(const Arguments&))
     std::cerr << argv[0] << ": " << error.what() << '\n';
     return 2;
   }
-}
-
-inline void write_file(const std::string& name, const std::string& contents) {
-  if (!(std::ofstream(name) << contents << std::flush)) {
-    throw std::runtime_error("cannot write " + name);
-  }
-  std::cout << "wrote " << name << '\n';
 }

@@ -8,7 +8,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 declare -A debian_package=(
   [CLI11]=libcli11-dev [HDF5]=libhdf5-dev [MPI]="libopenmpi-dev openmpi-bin libhdf5-openmpi-dev"
-  [GTest]="libgtest-dev libgmock-dev" [RapidJSON]=rapidjson-dev
+  [GTest]="libgtest-dev libgmock-dev" [METIS]=libmetis-dev [RapidJSON]=rapidjson-dev
   [benchmark]=libbenchmark-dev [LAPACK]=libopenblas-openmp-dev [c++]=g++ [ninja]=ninja-build
 )
 

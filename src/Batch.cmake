@@ -25,9 +25,11 @@ add_library(torsor_jobs OBJECT
   batch/lie.cpp
   batch/motions.cpp
   batch/nms.cpp
+  batch/optimize.cpp
   batch/part_search.cpp
   batch/sparse.cpp
   batch/spatial_parts.cpp
+  batch/trajectory.cpp
   batch/view.cpp)
 target_link_libraries(torsor_jobs PUBLIC Kokkos::kokkos)
 torsor_compile_with_kokkos(torsor_jobs)
@@ -39,8 +41,8 @@ add_library(torsor_batch
   $<TARGET_OBJECTS:torsor_files> $<TARGET_OBJECTS:torsor_stores> $<TARGET_OBJECTS:torsor_jobs>)
 add_library(Torsor::batch ALIAS torsor_batch)
 target_sources(torsor_batch PUBLIC FILE_SET HEADERS BASE_DIRS ../include
-  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/read.hpp
-    ../include/torsor/batch/write.hpp)
+  FILES ../include/torsor/batch/jobs.hpp ../include/torsor/batch/poses.hpp
+    ../include/torsor/batch/read.hpp ../include/torsor/batch/write.hpp)
 set_target_properties(torsor_batch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
   VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
 target_link_libraries(torsor_batch PUBLIC torsor PRIVATE Threads::Threads)
@@ -51,6 +53,9 @@ else()
 endif()
 if(TORSOR_HAS_MPI OR HDF5_IS_PARALLEL)
   target_link_libraries(torsor_batch PUBLIC MPI::MPI_CXX)
+endif()
+if(TORSOR_HAS_METIS)
+  target_link_libraries(torsor_batch PUBLIC torsor_solve)
 endif()
 if(TORSOR_HAS_HDF5)
   target_link_libraries(torsor_batch PRIVATE HDF5::HDF5)

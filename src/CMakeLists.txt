@@ -32,7 +32,8 @@ function(torsor_set_up_library target)
 endfunction()
 
 # Each library's objects are those that the program uses, which can so be built without the rest.
-add_library(torsor_geometry_objects OBJECT lie/so3.cpp lie/rxso3.cpp lie/se3.cpp lie/sim3.cpp)
+add_library(torsor_geometry_objects OBJECT lie/so3.cpp lie/rxso3.cpp lie/se3.cpp lie/sim3.cpp
+  lie/lists.cpp)
 torsor_add_batch(torsor_geometry_objects services
   backend/caller.cpp
   backend/host/memory.cpp
@@ -137,6 +138,7 @@ add_library(Torsor::torsor ALIAS torsor)
 torsor_add_batch(torsor matrices
   dispatch/box_backward.cpp
   dispatch/conventions_backward.cpp
+  dispatch/lists.cpp
   tensor/products.cpp
   tensor/solvers.cpp
   tensor/svd.cpp
@@ -151,6 +153,9 @@ add_library(torsor_objects INTERFACE)
 target_sources(torsor_objects INTERFACE ${geometry_objects} ${tensor_objects})
 target_link_libraries(torsor_objects INTERFACE Torsor::headers)
 
+if(TORSOR_HAS_METIS)
+  include(Solve.cmake)
+endif()
 if(TORSOR_BUILD_BATCH OR TORSOR_BUILD_PYTHON)
   include(Files.cmake)
 endif()

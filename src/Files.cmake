@@ -19,6 +19,7 @@ add_library(torsor_files OBJECT
   io/file.cpp
   io/file_kind.cpp
   io/frame_list.cpp
+  io/g2o.cpp
   io/header.cpp
   io/json.cpp
   io/kitti.cpp
@@ -30,6 +31,7 @@ add_library(torsor_files OBJECT
   io/nuscenes.cpp
   io/nuscenes_tables.cpp
   io/omni3d.cpp
+  io/paths.cpp
   io/pickle.cpp
   io/plot.cpp
   io/printable.cpp
@@ -40,7 +42,8 @@ add_library(torsor_files OBJECT
   io/svg.cpp
   io/table_pair.cpp
   io/text_output.cpp
-  io/text_table.cpp)
+  io/text_table.cpp
+  io/trajectory.cpp)
 torsor_set_up_objects(torsor_files)
 if(TORSOR_HAS_JSON)
   # Its releases differ in how they spell this.

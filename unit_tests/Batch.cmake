@@ -23,6 +23,9 @@ if(TORSOR_HAS_HDF5)
   set(hdf5_areas JobSplitting JobProgress JobFaults JobReleased)
   set(hdf5_sources io/hdf5.cpp batch/faults.cpp batch/released.cpp batch/splitting.cpp)
 endif()
+if(TORSOR_HAS_METIS)
+  set(metis_sources cli/optimize.cpp)
+endif()
 if(TORSOR_HAS_JSON)
   set(json_sources io/json.cpp)
 endif()
@@ -41,8 +44,10 @@ torsor_add_tests(torsor_program_tests
     cli/lie.cpp
     cli/protocols.cpp
     cli/reference_data.cpp
+    cli/trajectory.cpp
     ${hdf5_sources}
     ${json_sources}
+    ${metis_sources}
   LIBRARIES torsor_files GTest::gmock_main)
 add_library(torsor_faults MODULE support/faults.cpp)
 target_link_libraries(torsor_faults PRIVATE ${CMAKE_DL_LIBS})

@@ -54,6 +54,7 @@ set(sources
   lie/batch.cpp
   lie/dual.cpp
   lie/laws.cpp
+  lie/lists.cpp
   lie/matrices.cpp
   score/protocols.cpp)
 set(libraries Torsor::geometry)
@@ -72,6 +73,11 @@ if(TORSOR_BUILD_TENSOR)
   list(APPEND sources guest.cpp tensor/exchange.cpp dispatch/tensor.cpp
     $<TARGET_OBJECTS:torsor_tensor_tests>)
   list(APPEND libraries Torsor::torsor dlpack::dlpack)
+endif()
+if(TARGET Torsor::solve)
+  list(APPEND areas Solve)
+  list(APPEND sources solve/graphs.cpp solve/linear.cpp)
+  list(APPEND libraries Torsor::solve)
 endif()
 if(TORSOR_BUILD_BATCH)
   list(APPEND areas Docs)

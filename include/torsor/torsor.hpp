@@ -19,10 +19,14 @@
 #include <torsor/dispatch/box_index.hpp>
 #include <torsor/dispatch/contact.hpp>
 #include <torsor/dispatch/lie.hpp>
+#include <torsor/dispatch/lists.hpp>
 #include <torsor/dispatch/score.hpp>
 #include <torsor/dispatch/tensor.hpp>
 #include <torsor/dispatch/transform.hpp>
 #include <torsor/lie/backward.hpp>
+#include <torsor/lie/batch_lists.hpp>
+#include <torsor/lie/dual.hpp>
+#include <torsor/lie/lists.hpp>
 #include <torsor/math/euler.hpp>
 #include <torsor/math/vector_backward.hpp>
 #include <torsor/score/evaluate.hpp>

@@ -3,6 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Probe LANGUAGES C CXX)
 
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/../../cmake")
 set(least_Kokkos 4.7)
 set(least_HDF5 1.10)
 

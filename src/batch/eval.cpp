@@ -91,7 +91,7 @@ public:
                                      : curve_values(scores.results, layout.datasets);
     }
     if (!given_.plot.empty()) {
-      Output(plot_options_).write_picture(io::plot_of(scores.results, files_.class_names));
+      Output(plot_options_).write_whole(io::plot_of(scores.results, files_.class_names));
     }
     if (given_.protocol == EvalJob::Protocol::plain) {
       std::ranges::move(scores.results, std::back_inserter(result_.scores));
@@ -105,7 +105,7 @@ private:
   io::BenchmarkFiles checked_inputs() const {
     require_match_thresholds("eval", given_.thresholds);
     if (!given_.plot.empty()) {
-      Output(plot_options_).check_picture({".svg"});
+      Output(plot_options_).check_whole({".svg"});
     }
     io::BenchmarkFiles files = open_benchmark(workspace, given_);
     check_scores(*files.detection_boxes, files.benchmark.detections.scores);

@@ -50,10 +50,10 @@ void Output::check() const {
   check_place();
 }
 
-void Output::check_picture(std::initializer_list<const char*> extensions) const {
+void Output::check_whole(std::initializer_list<const char*> extensions, const char* what) const {
   if (std::ranges::none_of(
           extensions, [&](const char* own) { return io::has_extension(options_.output, own); })) {
-    fail("the picture ", options_.output.string(), " must end in ", join(extensions, " or "));
+    fail("the ", what, ' ', options_.output.string(), " must end in ", join(extensions, " or "));
   }
   check_place();
   if (!options_.resume) {
@@ -61,7 +61,7 @@ void Output::check_picture(std::initializer_list<const char*> extensions) const 
   }
 }
 
-void Output::write_picture(std::string_view contents) const {
+void Output::write_whole(std::string_view contents) const {
   const fs::path unfinished = text(path_.string(), ".partial-", getpid());
   std::error_code absent;
   try {

@@ -18,9 +18,10 @@ public:
   /// Throws if no result could go there.
   void check() const;
 
-  /// For a picture, which is written in one piece. `check_picture` throws unless it may go there.
-  void check_picture(std::initializer_list<const char*> extensions) const;
-  void write_picture(std::string_view contents) const;
+  /// For a file that is written in one piece. `check_whole` throws unless it may go there.
+  void check_whole(std::initializer_list<const char*> extensions,
+                   const char* what = "picture") const;
+  void write_whole(std::string_view contents) const;
 
   /// Throws if the result would destroy a file of this input.
   void require_apart_from(const io::Location& location, const io::Source& source) const;

@@ -207,7 +207,7 @@ void view(const Communicator& ranks, const ViewJob& job, const Options& options)
   const Ranks all(ranks);
   all.from_root([&] {
     const Output output(options);
-    output.check_picture({".svg", ".vtk"});
+    output.check_whole({".svg", ".vtk"});
     detail::require_match_thresholds("view", {job.threshold});
     Options reading = options;
     reading.output.clear();
@@ -215,9 +215,9 @@ void view(const Communicator& ranks, const ViewJob& job, const Options& options)
     const FrameView frame(workspace, job);
     workspace.require_columns_met();
     const detail::io::Drawing drawing = frame.drawing();
-    output.write_picture(detail::io::has_extension(options.output, ".vtk")
-                             ? vtk_of(drawing)
-                             : svg_of(drawing, frame.up()));
+    output.write_whole(detail::io::has_extension(options.output, ".vtk")
+                           ? vtk_of(drawing)
+                           : svg_of(drawing, frame.up()));
     return "";
   });
 }

@@ -20,6 +20,8 @@ public:
   Json(std::int64_t number) : text_(std::to_string(number)) {}
   Json(const std::string& words) : text_(io::escaped(detail::text(std::quoted(words)), "\\u00")) {}
 
+  static Json boolean(bool value) { return verbatim(value ? "true" : "false"); }
+
   static Json object(const Members& members) {
     std::vector<std::string> parts;
     parts.reserve(members.size());

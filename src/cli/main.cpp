@@ -1,4 +1,5 @@
 #include "cli/official_report.hpp"
+#include "cli/pose_report.hpp"
 #include "cli/process.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
@@ -9,6 +10,7 @@
 #include <CLI/CLI.hpp>
 #include <unistd.h>
 
+#include <chrono>
 #include <iostream>
 
 namespace torsor::detail::cli {
@@ -89,6 +91,8 @@ public:
     add_convert();
     add_view();
     add_lie();
+    add_optimize();
+    add_trajectory();
     add_alone(app_);
     add_alone(*app_.add_subcommand("info", "Print the version, back ends, vector width and options")
                    ->callback([this] { process_.print_info(); }));
@@ -108,7 +112,7 @@ public:
       std::cerr << app_.help();
       return bad_usage_or_input;
     }
-    return done;
+    return status_;
   }
 
 private:
@@ -369,6 +373,85 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
     add_job(command, [this] { return batch::lie(process_.ranks(), lie_, options_); });
   }
 
+  void add_optimize() {
+    CLI::App& command =
+        *app_.add_subcommand("optimize", "Find the poses that fit a pose graph best");
+    command.add_option("GRAPH", optimize_.graph, "In g2o's format, with SE3:QUAT or SE2 lines")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("-o,--output", options_.output, "Write the graph with its new poses")
+        ->type_name("FILE.g2o");
+    add_choice(command, "--cost", optimize_.factors.cost,
+               {{"log", solve::Cost::log}, {"chordal", solve::Cost::chordal}},
+               "As GTSAM has it, which is the default, or as SE-Sync has it");
+    CLI::Option* const loss =
+        add_choice(command, "--loss", optimize_.factors.loss.kind,
+                   {{"huber", solve::Loss::huber}, {"cauchy", solve::Loss::cauchy}},
+                   "Limit the pull of wrong edges");
+    command
+        .add_option("--loss-width", optimize_.factors.loss.width,
+                    "The weighted error at which the loss sets in. Default: 1")
+        ->needs(loss);
+    solve::Options& solver = optimize_.solver;
+    add_choice(command, "--start", solver.start,
+               {{"chordal", solve::Start::chordal}, {"given", solve::Start::given}},
+               "Default: chordal, unless the file's poses cost less");
+    add_choice(command, "--linear-solver", solver.linear_solver,
+               {{"cholesky", solve::LinearSolver::cholesky},
+                {"cg", solve::LinearSolver::conjugate_gradients}},
+               "Default: cholesky, unless its factor would be too large");
+    command.add_option("--max-iterations", solver.max_iterations)
+        ->capture_default_str()
+        ->check(CLI::NonNegativeNumber.description(""));
+    command
+        .add_option("--tolerance", solver.tolerance,
+                    "The share of the cost that may be left to gain")
+        ->capture_default_str();
+    command.add_flag("--json", json_, "Print JSON, not a table");
+    command.add_option("--plot", optimize_.plot, "Draw the graph before and after")
+        ->type_name("FILE.svg");
+    command.footer(R"(FIX lines name the vertices that stay. Without any, the first one does.
+The exit status is 1 if it did not converge. The output then has the best poses that were found.
+
+Example: torsor optimize garage.g2o -o solved.g2o --plot garage.svg)");
+    add_device_and_progress(command);
+    add_command(command, [this] {
+      const auto start = std::chrono::steady_clock::now();
+      optimize_.solver.progress = [this, start](const solve::Progress& progress) {
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+        line_->show(elapsed.count(), progress_text(progress));
+        return true;
+      };
+      const batch::Optimization result = batch::optimize(process_.ranks(), optimize_, options_);
+      printed_ << report_of(result, json_);
+      status_ = result.report.converged() ? done : other_failure;
+      return batch::Progress{};
+    });
+  }
+
+  void add_trajectory() {
+    CLI::App& command =
+        *app_.add_subcommand("trajectory", "The absolute and relative errors of estimated poses");
+    command.add_option("TRUTH", trajectory_.truth)->required()->type_name("POSES");
+    command.add_option("ESTIMATE", trajectory_.estimate)->required()->type_name("POSES");
+    command.add_option("--max-gap", trajectory_.max_gap, "Seconds between the times of a pair")
+        ->capture_default_str();
+    command.add_option("--offset", trajectory_.offset, "Seconds to add to the estimate's times");
+    command.add_flag("--json", json_, "Print JSON, not a table");
+    command.add_option("--plot", trajectory_.plot, "Draw the aligned estimate over the truth")
+        ->type_name("FILE.svg");
+    command.footer(R"(POSES is a text file, or an array in HDF5 or .npy, with the rows of
+  TUM    timestamp tx ty tz qx qy qz qw, or these in the order that a header gives
+  KITTI  the 12 values of a 3 x 4 matrix, paired line by line
+  EuRoC  nanoseconds, the position, the quaternion with w first, and other values
+
+Example: torsor trajectory groundtruth.txt orb_slam.txt --plot errors.svg)");
+    add_reading(command, [this] {
+      printed_ << report_of(batch::trajectory(process_.ranks(), trajectory_, options_), json_);
+      return batch::Progress{};
+    });
+  }
+
   void add_job(CLI::App& command, const std::function<batch::Progress()>& job) {
     command
         .add_option("-o,--output", options_.output,
@@ -379,18 +462,22 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
     add_choice(command, "--precision", options_.precision,
                {{"float32", float32}, {"float64", float64}},
                "Default: as the input, text being float64");
-    command.add_option("--device", device_, "Default: the GPU, if this build's Kokkos has one")
-        ->check(CLI::IsMember({"cpu", "gpu"}));
     command.add_flag("--keep-invalid", options_.keep_invalid,
                      "Give NaN for invalid rows instead of refusing them");
+    add_device_and_progress(command);
+    add_reading(command, job);
+  }
+
+  void add_device_and_progress(CLI::App& command) {
+    command.add_option("--device", device_, "Default: the GPU, if this build's Kokkos has one")
+        ->check(CLI::IsMember({"cpu", "gpu"}));
     command
         .add_option("--progress", interval_,
                     "Seconds between lines of progress. Default: 30 in a log")
         ->check(CLI::NonNegativeNumber.description(""));
-    add_reading(command, job);
   }
 
-  /// The options of every command that reads files.
+  /// For a command that reads tables.
   void add_reading(CLI::App& command, const std::function<batch::Progress()>& job) {
     command
         .add_option("--columns", options_.columns,
@@ -398,6 +485,10 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
                     "as conf=score,vx= does. Once for all inputs, or once for each")
         ->allow_extra_args(false)
         ->type_name("NAMES");
+    add_command(command, job);
+  }
+
+  void add_command(CLI::App& command, const std::function<batch::Progress()>& job) {
     command.add_flag("--force", options_.force, "Replace an existing output, or an unfinished run");
     command.add_option("--memory", options_.memory, "For each rank, such as 256M. Default: 2G")
         ->transform(CLI::AsSizeValue(false).description(""))
@@ -412,6 +503,7 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
       options_.executor = device_ == "cpu" ? Device::cpu() : Device::gpu();
     }
     ProgressLine line(std::cerr, is_terminal_, interval_);
+    line_ = &line;
     options_.print = &printed_;
     options_.progress = [&](const batch::Progress& progress) { line.show(progress); };
     options_.note = [](const std::string& note) { std::cerr << "torsor: note: " + note + '\n'; };
@@ -434,6 +526,10 @@ Example: torsor lie SE3 act pose.csv points.h5 -o moved.h5)");
   batch::ConvertJob convert_;
   batch::ViewJob view_;
   batch::LieJob lie_{};
+  batch::OptimizeJob optimize_;
+  batch::TrajectoryJob trajectory_;
+  ProgressLine* line_ = nullptr; ///< of the job that is running
+  int status_ = done;
   std::string device_, upright_;
   bool json_ = false;
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;

@@ -139,7 +139,7 @@ void Process::print_info() {
             << "vector width  " << build.vector_bits << " bits\n"
             << "options       native " << state(build.native) << ", HDF5 "
             << state(TORSOR_HAS_HDF5 != 0) << ", MPI " << state(TORSOR_HAS_MPI != 0) << ", JSON "
-            << state(TORSOR_HAS_JSON != 0)
+            << state(TORSOR_HAS_JSON != 0) << ", METIS " << state(TORSOR_HAS_METIS != 0)
             << (build.portable_kernels ? ", portable kernels\n" : "\n") << "ranks         " << size_
             << '\n'
             << std::flush; // a build for a GPU ends in the next line if there is no GPU

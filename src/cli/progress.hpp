@@ -16,18 +16,24 @@ public:
   ~ProgressLine() { erase(); }
 
   void show(const batch::Progress& progress) {
-    if (progress.seconds < shown_at_ + interval_ || progress.done == progress.resumed ||
-        progress.done == progress.total) {
+    if (progress.done == progress.resumed || progress.done == progress.total) {
       return;
     }
-    shown_at_ = progress.seconds;
     const auto left =
         static_cast<long>(static_cast<double>(progress.total - progress.done) / rate(progress));
+    show(progress.seconds,
+         text(100 * progress.done / progress.total, "% of ", progress.total, ' ', progress.unit,
+              ", ", rate_text(progress), ", ", left / 3600, ':', std::setfill('0'), std::setw(2),
+              left / 60 % 60, ':', std::setw(2), left % 60, " left"));
+  }
+
+  void show(double seconds, const std::string& line) {
+    if (seconds < shown_at_ + interval_) {
+      return;
+    }
+    shown_at_ = seconds;
     erase();
-    out_ << text(100 * progress.done / progress.total, "% of ", progress.total, ' ', progress.unit,
-                 ", ", rate_text(progress), ", ", left / 3600, ':', std::setfill('0'), std::setw(2),
-                 left / 60 % 60, ':', std::setw(2), left % 60, " left", is_terminal_ ? "" : "\n")
-         << std::flush;
+    out_ << line + (is_terminal_ ? "" : "\n") << std::flush;
     is_showing_ = is_terminal_;
   }
 

@@ -21,36 +21,6 @@ std::string without_unit(const std::string& name) {
   return plain_name(name.substr(0, start_of_unit(name)));
 }
 
-std::string unit_of(const std::string& name) {
-  const std::size_t start = start_of_unit(name);
-  return start < name.size() ? plain_name(name.substr(start + 1, name.size() - start - 2)) : "";
-}
-
-bool is_among(const std::string& name, const Names& accepted) {
-  return std::ranges::count(accepted, without_unit(name), plain_name) > 0;
-}
-
-/// Nothing is converted, so all lengths must have one unit, and angles must be radians.
-void check_units(const std::string& where, const Names& names, const Layout& layout) {
-  static const std::set<std::string> neutral{"", "1", "rad", "radian", "radians", "s"};
-  static const std::set<std::string> lengths{"m",  "meter", "meters", "metre", "metres", "km",
-                                             "cm", "mm",    "um",     "nm",    "ft",     "in"};
-  const std::string* first_length = nullptr;
-  for (const std::size_t column : layout.values) {
-    const std::string& name = names[column];
-    if (neutral.contains(unit_of(name))) {
-      continue;
-    }
-    if (!lengths.contains(unit_of(name))) {
-      fail(where, ": the column '", name, "' is neither in radians nor a length. Convert it");
-    }
-    first_length = first_length != nullptr ? first_length : &name;
-    if (unit_of(*first_length) != unit_of(name)) {
-      fail(where, ": '", *first_length, "' and '", name, "' have different units. Convert one");
-    }
-  }
-}
-
 /// Where each of a format's values stands, unless the names are those of another format.
 std::optional<std::vector<std::size_t>> locate(const RowFormat& format, const Names& names) {
   std::vector<std::size_t> columns;
@@ -99,6 +69,36 @@ void refuse_unknown(const std::string& where, const Names& names, const Request&
 
 } // namespace
 
+std::string unit_of(const std::string& name) {
+  const std::size_t start = start_of_unit(name);
+  return start < name.size() ? plain_name(name.substr(start + 1, name.size() - start - 2)) : "";
+}
+
+bool is_among(const std::string& name, const Names& accepted) {
+  return std::ranges::count(accepted, without_unit(name), plain_name) > 0;
+}
+
+void check_units(const std::string& where, const Names& names,
+                 std::span<const std::size_t> columns) {
+  static const std::set<std::string> neutral{"", "1", "rad", "radian", "radians", "s"};
+  static const std::set<std::string> lengths{"m",  "meter", "meters", "metre", "metres", "km",
+                                             "cm", "mm",    "um",     "nm",    "ft",     "in"};
+  const std::string* first_length = nullptr;
+  for (const std::size_t column : columns) {
+    const std::string& name = names[column];
+    if (neutral.contains(unit_of(name))) {
+      continue;
+    }
+    if (!lengths.contains(unit_of(name))) {
+      fail(where, ": the column '", name, "' is neither in radians nor a length. Convert it");
+    }
+    first_length = first_length != nullptr ? first_length : &name;
+    if (unit_of(*first_length) != unit_of(name)) {
+      fail(where, ": '", *first_length, "' and '", name, "' have different units. Convert one");
+    }
+  }
+}
+
 bool names_a_value(const std::string& name, const RowFormats& formats) {
   return std::ranges::any_of(formats, [plain = without_unit(name)](const RowFormat& format) {
     return std::ranges::any_of(format.columns, [&](const Names& accepted) {
@@ -143,7 +143,7 @@ Layout layout_by_name(const std::string& where, Names names, const Request& requ
   for (const RowFormat& format : request.formats) {
     if (const auto values = locate(format, names)) {
       Layout layout{format.shape, *values};
-      check_units(where, names, layout);
+      check_units(where, names, layout.values);
       for (const Field field : request.fields) {
         if (const auto column = column_of(field, where, names)) {
           layout.fields.emplace_back(field, *column);

@@ -14,6 +14,12 @@ struct Layout {
 
 /// A name may end in a unit, as "x [m]" and "yaw (rad)" do.
 bool names_a_value(const std::string& name, const RowFormats& formats);
+bool is_among(const std::string& name, const std::vector<std::string>& accepted);
+std::string unit_of(const std::string& name);
+
+/// Nothing is converted, so all these columns' lengths must have one unit, and angles be radians.
+void check_units(const std::string& where, const std::vector<std::string>& names,
+                 std::span<const std::size_t> columns);
 
 /// Whether a column says nothing about geometry. Any other unknown one might, as `pitch` would.
 bool is_passed_over(const std::string& name);

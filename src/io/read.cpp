@@ -67,8 +67,14 @@ BoxTable read_any(const Location& location, const Request& request) {
   fail("cannot read ", location.file.string(), ": this build has no HDF5");
 }
 
-/// Other tables have as many columns as a pose, such as boxes with yaw, velocity and class. Their
-/// "quaternions" give them away.
+BoxTable read_table(const Location& location, const Request& request) {
+  BoxTable table = read_any(location, request);
+  note_unlikely_quaternion(*table.boxes, request);
+  return table;
+}
+
+} // namespace
+
 void note_unlikely_quaternion(Source& source, const Request& request) {
   constexpr Index rows_looked_at = 1024;
   constexpr double beyond_rounding = 0.02; // two decimals change the norm by up to 0.01
@@ -96,14 +102,6 @@ void note_unlikely_quaternion(Source& source, const Request& request) {
     }
   }
 }
-
-BoxTable read_table(const Location& location, const Request& request) {
-  BoxTable table = read_any(location, request);
-  note_unlikely_quaternion(*table.boxes, request);
-  return table;
-}
-
-} // namespace
 
 RowFormats box_formats() {
   RowFormat corners{{8, 3}, {}};

@@ -17,6 +17,10 @@ struct Location {
 /// Rows in one of the request's formats, from CSV, HDF5 or .npy.
 std::shared_ptr<Source> open_array(const Location& location, const Request& request);
 
+/// Other tables have as many columns as a pose, such as boxes with yaw, velocity and class. Their
+/// "quaternions" give them away.
+void note_unlikely_quaternion(Source& source, const Request& request);
+
 /// The pose form, the yaw form and corners.
 RowFormats box_formats();
 

@@ -4,14 +4,15 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_folder}")
 
 nanobind_add_module(torsor_python NB_SUPPRESS_WARNINGS NOMINSIZE
-  contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp runtime.cpp score.cpp
-  tensor.cpp torch.cpp transform.cpp
+  contact.cpp elementwise.cpp exchange.cpp geometry.cpp index.cpp module.cpp poses.cpp runtime.cpp
+  score.cpp tensor.cpp torch.cpp transform.cpp
   ../autograd/gradients.cpp ../autograd/hessian.cpp ../autograd/rigid_gradients.cpp
   ../autograd/scaled_gradients.cpp)
 torsor_set_compile_options(torsor_python)
 torsor_compile_with_kokkos(torsor_python)
 target_include_directories(torsor_python PRIVATE ..)
-target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack)
+target_link_libraries(torsor_python PRIVATE Torsor::torsor dlpack::dlpack
+  $<TARGET_NAME_IF_EXISTS:Torsor::solve>)
 
 # A module of its own, so that only a program that reads files loads HDF5.
 nanobind_add_module(torsor_python_files NB_SUPPRESS_WARNINGS NOMINSIZE files.cpp)

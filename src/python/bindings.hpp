@@ -71,6 +71,7 @@ void bind_index(nb::module_& core);
 void bind_contact(nb::module_& core);
 void bind_score(nb::module_& core);
 void bind_transform(nb::module_& core);
+void bind_poses(nb::module_& core);
 void bind_torch(nb::module_& core);
 
 /// A tensor, or a Python or NumPy number. A Tensor is not copied, which a small op would feel.

@@ -1,7 +1,8 @@
 #include "io/benchmark_files.hpp"
 #include "io/calibration.hpp"
+#include "io/g2o.hpp"
 #include "io/printable.hpp"
-#include "io/read.hpp"
+#include "io/trajectory.hpp"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -139,6 +140,27 @@ nb::tuple read_calibration(const std::string& file) {
   });
 }
 
+nb::tuple read_graph(const std::string& file) {
+  return noting("", [&](const Request& request) {
+    const PoseGraph graph = read_g2o(file, request);
+    const Index edges = graph.edges();
+    return nb::make_tuple(as_array(graph.ids), as_array(graph.poses, {graph.vertices(), 7}),
+                          as_array(graph.fixed), as_array(graph.pairs, {edges, 2}),
+                          as_array(graph.measured, {edges, 7}),
+                          as_array(graph.information, {edges, 6, 6}), graph.is_planar);
+  });
+}
+
+nb::tuple read_poses(const std::string& input, const std::string& columns) {
+  return noting(columns, [&](const Request& request) {
+    const Trajectory own = read_trajectory(Location(input), request);
+    const Index rows = own.source->rows();
+    return nb::make_tuple(
+        own.has_times() ? as_array(own.seconds) : nb::none(),
+        as_array(own.poses, own.has_times() ? Shape{rows, 7} : Shape{rows, 3, 4}));
+  });
+}
+
 } // namespace
 } // namespace torsor::detail::io
 
@@ -149,4 +171,6 @@ NB_MODULE(_files, files) { // NOLINT(performance-unnecessary-value-param)
   files.def("read_table", io::read_table);
   files.def("read_benchmark", io::read_benchmark, arg(), arg(), arg(), arg(), arg().none());
   files.def("read_calibration", io::read_calibration);
+  files.def("read_g2o", io::read_graph);
+  files.def("read_trajectory", io::read_poses);
 }

@@ -134,5 +134,6 @@ NB_MODULE(_core, core) { // NOLINT(performance-unnecessary-value-param)
   bind_elementwise(core, tensor);
   bind_exchange(core, tensor);
   bind_geometry(core);
+  bind_poses(core);
   bind_torch(core);
 }

@@ -38,7 +38,8 @@ std::string damaged(std::string bytes, std::mt19937& random) {
 }
 
 TEST(IoFuzz, DamagedFilesAreReadOrRefusedWithAnError) {
-  for (const std::string reader : {"csv", "kitti", "folder", "array", "columns", "npy", "pickle"}) {
+  for (const std::string reader :
+       {"csv", "kitti", "folder", "array", "columns", "npy", "pickle", "g2o", "trajectory"}) {
     const fs::path seeds =
         source_file("unit_tests/data") / (reader == "npy" ? "saved" : "fuzz") / reader;
     int taken = 0;

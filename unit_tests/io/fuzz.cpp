@@ -4,8 +4,9 @@
 
 #include "io/fuzz.hpp"
 
+#include "io/g2o.hpp"
 #include "io/pickle.hpp"
-#include "io/read.hpp"
+#include "io/trajectory.hpp"
 #include "support/files.hpp"
 
 #include <cstdlib>
@@ -33,6 +34,17 @@ io::BoxTable read(const std::string& reader, const std::string& bytes, io::Reque
     request.formats = array_formats();
     return {io::open_array(io::Location(write("array", bytes)), request), {}};
   }
+  if (reader == "trajectory") {
+    return {io::read_trajectory(io::Location(write("trajectory", bytes)), request).source, {}};
+  }
+  if (reader == "g2o") { // what it writes must read as the same graph
+    const std::string once = io::g2o_text(io::read_g2o(write("graph", bytes), request));
+    const io::PoseGraph again = io::read_g2o(write("graph", once), request);
+    if (again.placed != again.vertices() || !once.ends_with(again.edge_text)) {
+      throw std::logic_error("a graph changes on its way through a file");
+    }
+    return {};
+  }
   if (reader == "columns") { // the first line is the option
     const std::size_t end = bytes.find('\n');
     request.columns = std::make_shared<io::ColumnOption>(bytes.substr(0, end));
@@ -52,6 +64,9 @@ io::BoxTable read(const std::string& reader, const std::string& bytes, io::Reque
 }
 
 void require_consistent(const io::BoxTable& table) {
+  if (!table.boxes) {
+    return;
+  }
   const io::Source& source = *table.boxes;
   bool holds = std::ssize(table.boxes->values()) == source.rows() * source.width();
   for (const auto& field : table.fields) {

@@ -7,6 +7,7 @@ set(layers
   "^include/torsor/(math|lie|box|score)/"
   "^(include/torsor|src)/backend/"
   "^src/(lie|box|score)/|^include/torsor/dispatch/(names|lie)\\.hpp"
+  "^(include/torsor|src)/solve/"
   "^(include/torsor|src)/distributed/"
   "^(include/torsor|src)/tensor/"
   "^(include/torsor|src)/dispatch/|^include/torsor/torsor\\.hpp"

@@ -35,7 +35,9 @@ def documented():
         own = {name: v for name, v in vars(module).items() if is_public(module, name, v)}
         assert own, module
         found |= {f"{module.__name__}.{name}": value for name, value in own.items()}
-    for path, kind in (("torsor.Tensor", torsor.Tensor), ("torsor.box.Index", torsor.box.Index)):
+    classes = {"Tensor": torsor.Tensor, "box.Index": torsor.box.Index}
+    for name, kind in (classes | {"solve.Problem": torsor.solve.Problem}).items():
+        path = f"torsor.{name}"
         found[path] = kind
         found |= {f"{path}.{n}": getattr(kind, n) for n in vars(kind) if not n.startswith("_")}
     return found | {"torsor.Tensor.__init__": torsor.Tensor.__init__}

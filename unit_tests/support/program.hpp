@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cmath>
+
 namespace torsor::test {
 
 using detail::text;
@@ -21,6 +23,13 @@ struct Outcome {
   std::string out, err;
   long peak_bytes;
 };
+
+/// The first number of this name in a line of JSON.
+inline double json_number(const std::string& json, const std::string& name) {
+  const std::string key = text('"', name, "\": ");
+  const std::size_t place = json.find(key);
+  return place == json.npos ? std::nan("") : std::strtod(&json[place + key.size()], nullptr);
+}
 
 inline constexpr int most_ranks = TORSOR_HAS_MPI != 0 ? 3 : 1;
 

@@ -4,6 +4,7 @@ from torsor import _driver as _driver
 from torsor import _operators, box, lie, linalg
 from torsor import io as io
 from torsor import score as score
+from torsor import solve as solve
 from torsor._core import (
     Tensor,
     __version__,

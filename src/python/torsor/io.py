@@ -59,6 +59,23 @@ class Benchmark(NamedTuple):
         return score.evaluate(self.protocol, self.truth, self.detections, with_matches=with_matches)
 
 
+class PoseGraph(NamedTuple):
+    """N vertices and M edges in SE3. A planar graph lies in the plane z = 0."""
+
+    ids: Rows  # (N)
+    poses: Reals  # (N, 7), with the identity for a vertex that has no line
+    fixed: Rows  # the rows that FIX lines name
+    pairs: Rows  # (M, 2) rows
+    measured: Reals  # (M, 7)
+    information: Reals  # (M, 6, 6)
+    is_planar: bool
+
+
+class Trajectory(NamedTuple):
+    seconds: Reals | None  # (N), which KITTI's files lack
+    poses: Reals  # (N, 7) elements of SE3
+
+
 def _read(reader: str, *arguments: object) -> Any:
     # Imported only now, since it loads HDF5.
     result, notes = getattr(import_module("torsor._files"), reader)(*arguments)
@@ -114,6 +131,31 @@ def read_kitti_calibration(file: Input) -> Reals:
     [1.0, 2.0, 3.0, 0.5, -0.5, 0.5, 0.5]
     """
     return np.asarray(lie.from_matrix(lie.SE3, _read("read_calibration", os.fspath(file))))
+
+
+def read_g2o(file: Input) -> PoseGraph:
+    """The input of `torsor optimize`.
+
+    >>> with open("graph.g2o", "w") as file:
+    ...     print("EDGE_SE2 7 9 1 0 0 1 0 0 1 0 1", file=file)
+    >>> graph = torsor.io.read_g2o("graph.g2o")
+    >>> graph.ids.tolist(), graph.pairs.tolist(), graph.information.shape
+    ([7, 9], [[0, 1]], (1, 6, 6))
+    """
+    return PoseGraph(*_read("read_g2o", os.fspath(file)))
+
+
+def read_trajectory(input: Input, columns: str = "") -> Trajectory:
+    """An input of `torsor trajectory`: (N) times and (N, 7) poses, from TUM, KITTI or EuRoC.
+
+    >>> np.savetxt("poses.txt", [[0.5, 1, 2, 3, 1, 0, 0, 0]], header="t x y z qw qx qy qz")
+    >>> torsor.io.read_trajectory("poses.txt").poses.tolist()
+    [[1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 1.0]]
+    """
+    seconds, poses = _read("read_trajectory", os.fspath(input), columns)
+    if seconds is None:
+        poses = np.asarray(lie.from_matrix(lie.SE3, poses))
+    return Trajectory(seconds, poses)
 
 
 def read_benchmark(

@@ -5,7 +5,7 @@ come as a tuple, and `padded=True` gives those of elements as lietorch has them.
 """
 
 from enum import IntEnum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from torsor import _core
 from torsor._arguments import real, reals
@@ -55,6 +55,100 @@ def validate(group: int | str, elements: Any) -> list[tuple[int, str]]:
     [1]
     """
     return _core._lie_validate(_number(group), real(elements))
+
+
+def _weights(weights: Any, beside: Tensor) -> Tensor | None:
+    return None if weights is None else real(weights, beside)
+
+
+def cumulative_product(group: int | str, elements: Any, axis: int = -2) -> Tensor:
+    """X0, X0 X1, X0 X1 X2 and so on, along an axis of (..., N) elements that is not the last.
+
+    >>> torsor.lie.cumulative_product("SE3", [[1, 0, 0, 0, 0, 0, 1]] * 3)[:, 0].tolist()
+    [1.0, 2.0, 3.0]
+    """
+    return _core._cumulative_product(_number(group), real(elements), axis)
+
+
+def mean(group: int | str, elements: Any, weights: Any = None) -> Tensor:
+    """The M for which the weighted sum of Log(M^-1 X) is zero, of (..., K, N) elements.
+
+    The weights are (..., K), and the result (..., N). It is NaN if there is none.
+
+    >>> torsor.lie.mean("SE3", [[0, 0, 0, 0, 0, 0, 1], [4, 0, 0, 0, 0, 0, 1]], [3, 1])[0].item()
+    1.0
+    """
+    given = real(elements, weights)
+    return _core._lie_mean(_number(group), given, _weights(weights, given))
+
+
+def umeyama(group: int | str, points: Any, targets: Any, weights: Any = None) -> Tensor:
+    """The (..., N) element that takes (..., K, 3) points nearest to their targets.
+
+    The weights are (..., K). With a scale, it is NaN if the points or the targets all coincide.
+
+    >>> points = np.eye(3)
+    >>> np.round(torsor.lie.umeyama("Sim3", points, 2 * points + 1).numpy()[[0, 7]], 6).tolist()
+    [1.0, 2.0]
+    """
+    points, targets = reals(points, targets)
+    return _core._umeyama(_number(group), points, targets, _weights(weights, points))
+
+
+class SplinePoints(NamedTuple):
+    values: Tensor
+    velocities: Tensor  # in the moving frame
+
+
+def spline(group: int | str, controls: Any, times: Any) -> SplinePoints:
+    """The uniform cubic B-spline of (..., K, N) controls, at (..., M) times in [0, K - 3].
+
+    It gives (..., M, N) elements and their velocities, which are NaN at any other time.
+
+    >>> controls = [[x, 0, 0, 0, 0, 0, 1] for x in (0, 2, 4, 6)]
+    >>> [round(part[0, 0].item(), 6) for part in torsor.lie.spline("SE3", controls, [0.5])]
+    [3.0, 2.0]
+    """
+    controls, times = reals(controls, times)
+    return SplinePoints(*_core._spline(_number(group), controls, times))
+
+
+def from_euler(group: int | str, rows: Any, order: str) -> Tensor:
+    """(..., N) elements from (..., N - 1) rows that have three angles in the quaternion's place.
+
+    The order is named as in SciPy: "ZYX" for intrinsic turns, and "xyz" for those about fixed axes.
+
+    >>> np.round(torsor.lie.from_euler("SO3", [np.pi, 0, 0], "ZYX").numpy(), 6).tolist()
+    [0.0, 0.0, 1.0, 0.0]
+    """
+    return _core._convert_rotations(_number(group), real(rows), order, True)
+
+
+def to_euler(group: int | str, elements: Any, order: str) -> Tensor:
+    """The inverse of `from_euler`: (..., N) elements give (..., N - 1) rows.
+
+    >>> np.round(torsor.lie.to_euler("SE3", [1, 2, 3, 0, 0, 1, 1], "ZYX").numpy()[:4], 4).tolist()
+    [1.0, 2.0, 3.0, 1.5708]
+    """
+    return _core._convert_rotations(_number(group), real(elements), order, False)
+
+
+def from_wxyz(group: int | str, rows: Any) -> Tensor:
+    """(..., N) elements from rows whose quaternions have w first.
+
+    >>> torsor.lie.from_wxyz("SO3", [1, 0, 0, 0]).tolist()
+    [0.0, 0.0, 0.0, 1.0]
+    """
+    return _core._convert_rotations(_number(group), real(rows), None, True)
+
+
+def to_wxyz(group: int | str, elements: Any) -> Tensor:
+    """The inverse of `from_wxyz`, on (..., N) elements.
+
+    >>> torsor.lie.to_wxyz("SE3", [1, 2, 3, 0, 0, 0, 1]).tolist()
+    [1.0, 2.0, 3.0, 1.0, 0.0, 0.0, 0.0]
+    """
+    return _core._convert_rotations(_number(group), real(elements), None, False)
 
 
 def _function(op: int, name: str) -> Any:

@@ -47,6 +47,7 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
     variant("python", default=False, description="Build the Python module")
     variant("mpi", default=True, description="Divide jobs among MPI ranks")
     variant("hdf5", default=True, description="Read and write HDF5 files")
+    variant("metis", default=True, description="Build the least-squares solver")
     variant("shared", default=True, description="Build shared libraries")
 
     depends_on("c", type="build")
@@ -57,6 +58,7 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("rapidjson@1.1:", type="build")
     depends_on("blas")
     depends_on("lapack")
+    depends_on("metis@5:", when="+metis")
     depends_on("mpi", when="+mpi")
     depends_on("hdf5@1.10: +mpi", when="+hdf5 +mpi")
     depends_on("hdf5@1.10: ~mpi", when="+hdf5 ~mpi")
@@ -136,6 +138,7 @@ class Torsor(CMakePackage, CudaPackage, ROCmPackage):
             self.define("TORSOR_BUILD_BENCHMARKS", False),
             self.define("TORSOR_BUILD_EXAMPLES", False),
             self.define("TORSOR_ENABLE_RapidJSON", True),
+            self.define_from_variant("TORSOR_ENABLE_METIS", "metis"),
             self.define_from_variant("TORSOR_ENABLE_MPI", "mpi"),
             self.define_from_variant("TORSOR_ENABLE_HDF5", "hdf5"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),

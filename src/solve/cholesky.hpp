@@ -1,0 +1,49 @@
+#pragma once
+
+#include "solve/linear_system.hpp"
+#include "solve/panels.hpp"
+#include "solve/schedule.hpp"
+
+namespace torsor::detail {
+
+struct PanelArrays;
+
+/// A sparse Cholesky factorisation, which goes up the levels of its pattern. Blocks of H that the
+/// pattern lacks are left out.
+template <class ExecutionSpace>
+class Cholesky : public LinearSystem {
+public:
+  template <class T>
+  using Array = Temporary<T, ExecutionSpace>;
+
+  Cholesky(const ExecutionSpace& exec, const Structure& structure, const BlockGraph& graph,
+           PanelPattern pattern);
+
+  std::optional<int> prepare(const FactorMatrices& matrices, double damping) override;
+  bool solve(const double* b, double* x) override;
+  const double* diagonal() const override { return matrix_.diagonal.data(); }
+
+  /// The inverse of the prepared matrix, on the pattern. It is laid out as the matrix is, in which
+  /// the block of a variable is whole.
+  Array<double> selected_inverse() const;
+  const Index* diagonal_places() const { return matrix_.diagonal_places.data(); }
+
+private:
+  Cholesky(const ExecutionSpace& exec, const Structure& structure, const BlockGraph& graph,
+           PanelPattern& pattern, const EliminationSchedule& schedule, const IndexLists& shares);
+
+  PanelArrays arrays() const;
+
+  ExecutionSpace exec_;
+  DampedMatrix<ExecutionSpace> matrix_; ///< becomes the Schur complements, and then each R^-1
+  Array<double> outer_, y_, shares_;
+  Array<Panel> panels_;
+  Array<Tile> tiles_;
+  Array<int> tile_row_, tile_column_, outer_columns_, unknown_of_, share_starts_, share_places_;
+  Array<ProductSum> sums_;
+  Array<TilePair> pairs_;
+  std::vector<EliminationSchedule::Level> products_;
+  PanelPattern pattern_;
+};
+
+} // namespace torsor::detail

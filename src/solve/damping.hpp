@@ -1,0 +1,38 @@
+#pragma once
+
+#include <torsor/solve/options.hpp>
+
+#include <optional>
+
+namespace torsor::detail {
+
+/// A step d of Levenberg and Marquardt's method, which solves (H + damping D) d = -g.
+struct TriedStep {
+  double slope;     ///< -g . d
+  double length;    ///< d^T D d
+  double rounding;  ///< the same for a step of one rounding in every value
+  bool is_accurate; ///< as a solution of that equation
+  double cost;      ///< before it
+  double gain;      ///< NaN if it led to no cost at all
+};
+
+/// Chooses the damping of each step, and decides when to stop.
+class Damping {
+public:
+  Damping(bool starts_near, double tolerance);
+
+  double value() const { return damping_; }
+
+  std::optional<solve::Stop> after(const TriedStep& step);
+  std::optional<solve::Stop> after_failure_to_factor();
+
+private:
+  double tolerance_;
+  double least_;
+  double damping_;
+  double growth_ = 2;
+  double probe_below_;                 ///< as a share of the cost
+  std::optional<double> before_probe_; ///< the damping to go back to
+};
+
+} // namespace torsor::detail

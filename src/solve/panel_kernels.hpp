@@ -1,0 +1,211 @@
+#pragma once
+
+#include "backend/bits.hpp"
+#include "backend/sort.hpp"
+#include "backend/teams.hpp"
+#include "solve/first_fault.hpp"
+#include "solve/panels.hpp"
+
+/// What a team does with one panel [R B] of a Cholesky factor. R is upper triangular, and is kept
+/// as its inverse, which turns each triangular solve into a product.
+namespace torsor::detail {
+
+/// A PanelPattern and its numbers, in the memory of the execution space.
+struct PanelArrays {
+  const Panel* panels;
+  const Tile* tiles;
+  const int *tile_row, *tile_column;
+  const int *outer_columns, *unknown_of;
+  double* inverses;    ///< has R^-1 in each diagonal tile
+  const double* outer; ///< has B in the others
+};
+
+/// Replaces a diagonal tile A = R^T R by R^-1. Gaussian elimination turns [A I] into [D L^T, L^-1],
+/// where A = L D L^T, and then R^-1 is L^-T D^-1/2.
+template <class ExecutionSpace>
+struct InvertDiagonal {
+  using Team = MatrixTeam<ExecutionSpace>;
+
+  PanelArrays factor;
+  int first_panel;
+  FaultNote note;
+
+  static int scratch(int rows) { return rows * (2 * rows + 1); }
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    const Team team(member);
+    const Panel panel = factor.panels[first_panel + team.index()];
+    const int n = panel.rows;
+    double* const tile = factor.inverses + panel.offset;
+    double* const both = team.scratch(2 * n * n);
+    double* const scales = team.scratch(n);
+    const auto row = [&](int i) { return both + Index{2} * n * i; };
+
+    team.each_row(0, n, [&](int i) {
+      team.along(n, [&](int j) {
+        row(i)[j] = tile[Index{i} * panel.columns + j];
+        row(i)[n + j] = i == j ? 1 : 0;
+      });
+    });
+    team.barrier();
+    for (int k = 0; k + 1 < n; ++k) {
+      // Only the n columns after the pivot are both needed and not zero.
+      const double per_pivot = -1 / row(k)[k];
+      team.each_row(k + 1, n, [&](int i) {
+        team.add_along(n, row(k)[i] * per_pivot, row(k) + k + 1, row(i) + k + 1);
+      });
+      team.barrier();
+    }
+    team.each(n, [&](int i) {
+      if (!(row(i)[i] > 0 && isfinite(row(i)[i]))) {
+        note(panel.first_row + i);
+      }
+      scales[i] = 1 / sqrt(row(i)[i]);
+    });
+    team.barrier();
+    team.each_row(0, n, [&](int i) {
+      team.along(n, [&](int j) { tile[Index{i} * panel.columns + j] = row(j)[n + i] * scales[j]; });
+    });
+  }
+};
+
+/// Solves U^T y = b. A panel leaves B^T y in `shares`, and later rows gather theirs from there.
+template <class ExecutionSpace>
+struct SolveForward {
+  using Team = MatrixTeam<ExecutionSpace>;
+
+  PanelArrays factor;
+  int first_panel;
+  const int *share_starts, *share_places;
+  const double* b;
+  double *y, *shares;
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    const Team team(member);
+    const Panel panel = factor.panels[first_panel + team.index()];
+    const int n = panel.rows;
+    double* const rest = team.scratch(n);
+    team.each_row(0, n, [&](int i) {
+      const int row = panel.first_row + i;
+      const int* const places = share_places + share_starts[row];
+      team.sum_along(
+          share_starts[row + 1] - share_starts[row], [&](int k) { return -shares[places[k]]; },
+          b[factor.unknown_of[row]], rest[i]);
+    });
+    team.barrier();
+    double* const own = y + panel.first_row;
+    team.multiply(1, n, n, {rest, 0}, {factor.inverses + panel.offset, panel.columns}, own, 0);
+    team.barrier();
+    team.multiply(1, n, panel.columns - n, {own, 0},
+                  {factor.outer + panel.offset + n, panel.columns}, shares + panel.first_outer, 0);
+  }
+};
+
+/// Solves U x = y.
+template <class ExecutionSpace>
+struct SolveBackward {
+  using Team = MatrixTeam<ExecutionSpace>;
+
+  PanelArrays factor;
+  int first_panel;
+  const double* y;
+  double *x, *shares;
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    const Team team(member);
+    const Panel panel = factor.panels[first_panel + team.index()];
+    const int n = panel.rows;
+    double* const rest = team.scratch(n);
+    double* const later = shares + panel.first_outer;
+    team.each(panel.columns - n, [&](int k) {
+      later[k] = -x[factor.unknown_of[factor.outer_columns[panel.first_outer + k]]];
+    });
+    team.barrier();
+    team.each_row(0, n, [&](int i) {
+      team.dot_along(panel.columns - n, factor.outer + panel.offset + Index{i} * panel.columns + n,
+                     later, y[panel.first_row + i], rest[i]);
+    });
+    team.barrier();
+    team.each_row(0, n, [&](int i) {
+      team.dot_along(n, factor.inverses + panel.offset + Index{i} * panel.columns, rest, 0,
+                     x[factor.unknown_of[panel.first_row + i]]);
+    });
+  }
+};
+
+/// Finds a tile of Z = (U^T U)^-1, by Takahashi's recurrence. U Z = U^-T is lower triangular, so a
+/// panel's rows of Z are R^-1 ([R^-T 0] - B Z'), where Z' holds the rows of its outer columns. On
+/// U's pattern that needs only entries on the pattern, of later panels and of its own outer tiles.
+template <class ExecutionSpace>
+struct SelectedInverse {
+  using Team = MatrixTeam<ExecutionSpace>;
+
+  PanelArrays factor;
+  int first_tile;
+  bool takes_diagonal; ///< those tiles come after the others of their level
+  double* z;
+
+  static constexpr int scratch = 2 * most_panel_rows * (most_panel_rows + 1);
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    const Team team(member);
+    const int own = first_tile + team.index();
+    const Panel panel = factor.panels[factor.tile_row[own]];
+    if ((own == panel.first_tile) != takes_diagonal) {
+      return;
+    }
+    const int n = panel.rows;
+    const int columns = bit_count(factor.tiles[own].columns);
+    const double* const inverse = factor.inverses + panel.offset;
+    double* const total = team.scratch(n * columns);
+    double* const block = team.scratch(most_panel_rows * columns);
+    auto* const places = team.template scratch<Index>(2 * most_panel_rows);
+
+    team.each_row(0, n, [&](int i) {
+      team.along(columns, [&](int j) {
+        total[i * columns + j] = takes_diagonal ? inverse[Index{j} * panel.columns + i] : 0;
+      });
+    });
+    for (int other = panel.first_tile + 1; other < panel.end_tile; ++other) {
+      const Tile b = factor.tiles[other];
+      gather_negated(team, other, own, places, block);
+      team.multiply(n, bit_count(b.columns), columns, {factor.outer + b.offset, b.stride},
+                    {block, columns}, total, columns, true);
+    }
+    team.barrier();
+    team.multiply(n, n, columns, {inverse, panel.columns}, {total, columns},
+                  z + factor.tiles[own].offset, panel.columns);
+  }
+
+  /// -Z, with the columns of one tile as its rows, and those of another as its columns.
+  TORSOR_FUNCTION void gather_negated(const Team& team, int down, int across, Index* places,
+                                      double* block) const {
+    const bool is_upper = factor.tile_column[down] <= factor.tile_column[across];
+    const Tile holder = is_upper ? tile_at(down, across) : tile_at(across, down);
+    const int rows = bit_count(factor.tiles[down].columns);
+    const int columns = bit_count(factor.tiles[across].columns);
+    team.each(rows + columns, [&](int k) {
+      const int bit = k < rows ? nth_bit(factor.tiles[down].columns, k)
+                               : nth_bit(factor.tiles[across].columns, k - rows);
+      places[k] =
+          (k < rows) == is_upper ? Index{bit} * holder.stride : bits_below(holder.columns, bit);
+    });
+    team.barrier();
+    team.each_row(0, rows, [&](int i) {
+      team.along(columns, [&](int j) {
+        block[i * columns + j] = -z[holder.offset + places[i] + places[rows + j]];
+      });
+    });
+    team.barrier();
+  }
+
+  /// The tile whose rows are the columns of `first`, and whose columns are those of `second`.
+  TORSOR_FUNCTION Tile tile_at(int first, int second) const {
+    const Panel& panel = factor.panels[factor.tile_column[first]];
+    return factor.tiles[first_not(panel.first_tile, panel.end_tile, [&](Index tile) {
+      return factor.tile_column[tile] < factor.tile_column[second];
+    })];
+  }
+};
+
+} // namespace torsor::detail
