@@ -30,29 +30,28 @@ struct InvertDiagonal {
   int first_panel;
   FaultNote note;
 
-  static int scratch(int rows) { return rows * (2 * rows + 1); }
+  static int scratch(int rows) { return rows * (rows + 2); }
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
     const Team team(member);
     const Panel panel = factor.panels[first_panel + team.index()];
     const int n = panel.rows;
     double* const tile = factor.inverses + panel.offset;
-    double* const both = team.scratch(2 * n * n);
+    double* const band = team.scratch(n * (n + 1));
     double* const scales = team.scratch(n);
-    const auto row = [&](int i) { return both + Index{2} * n * i; };
+    // Row i of [A I] needs only its columns i to n + i, and those of all rows fit end to end.
+    const auto row = [&](int i) { return band + Index{n} * i; };
 
     team.each_row(0, n, [&](int i) {
-      team.along(n, [&](int j) {
-        row(i)[j] = tile[Index{i} * panel.columns + j];
-        row(i)[n + j] = i == j ? 1 : 0;
+      team.along(n + 1, [&](int k) {
+        row(i)[i + k] = i + k < n ? tile[Index{i} * panel.columns + i + k] : k == n ? 1 : 0;
       });
     });
     team.barrier();
     for (int k = 0; k + 1 < n; ++k) {
-      // Only the n columns after the pivot are both needed and not zero.
       const double per_pivot = -1 / row(k)[k];
       team.each_row(k + 1, n, [&](int i) {
-        team.add_along(n, row(k)[i] * per_pivot, row(k) + k + 1, row(i) + k + 1);
+        team.add_along(n + k + 1 - i, row(k)[i] * per_pivot, row(k) + i, row(i) + i);
       });
       team.barrier();
     }
@@ -64,7 +63,7 @@ struct InvertDiagonal {
     });
     team.barrier();
     team.each_row(0, n, [&](int i) {
-      team.along(n, [&](int j) { tile[Index{i} * panel.columns + j] = row(j)[n + i] * scales[j]; });
+      team.along(n, [&](int j) { tile[Index{i} * panel.columns + j] = j < i ? 0 : row(j)[n + i] * scales[j]; });
     });
   }
 };
@@ -145,7 +144,7 @@ struct SelectedInverse {
   bool takes_diagonal; ///< those tiles come after the others of their level
   double* z;
 
-  static constexpr int scratch = 2 * most_panel_rows * (most_panel_rows + 1);
+  static constexpr int scratch = most_panel_rows * (most_panel_rows + 2);
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
     const Team team(member);
@@ -157,24 +156,27 @@ struct SelectedInverse {
     const int n = panel.rows;
     const int columns = bit_count(factor.tiles[own].columns);
     const double* const inverse = factor.inverses + panel.offset;
-    double* const total = team.scratch(n * columns);
+    double* const result = z + factor.tiles[own].offset;
     double* const block = team.scratch(most_panel_rows * columns);
     auto* const places = team.template scratch<Index>(2 * most_panel_rows);
 
     team.each_row(0, n, [&](int i) {
       team.along(columns, [&](int j) {
-        total[i * columns + j] = takes_diagonal ? inverse[Index{j} * panel.columns + i] : 0;
+        result[Index{i} * panel.columns + j] = takes_diagonal ? inverse[Index{j} * panel.columns + i] : 0;
       });
     });
     for (int other = panel.first_tile + 1; other < panel.end_tile; ++other) {
       const Tile b = factor.tiles[other];
       gather_negated(team, other, own, places, block);
       team.multiply(n, bit_count(b.columns), columns, {factor.outer + b.offset, b.stride},
-                    {block, columns}, total, columns, true);
+                    {block, columns}, result, panel.columns, true);
     }
     team.barrier();
-    team.multiply(n, n, columns, {inverse, panel.columns}, {total, columns},
-                  z + factor.tiles[own].offset, panel.columns);
+    team.each_row(0, n, [&](int i) {
+      team.along(columns, [&](int j) { block[i * columns + j] = result[Index{i} * panel.columns + j]; });
+    });
+    team.barrier();
+    team.multiply(n, n, columns, {inverse, panel.columns}, {block, columns}, result, panel.columns);
   }
 
   /// -Z, with the columns of one tile as its rows, and those of another as its columns.
