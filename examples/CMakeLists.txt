@@ -49,6 +49,9 @@ expect(trajectory_error monocular
 if(TARGET Torsor::solve)
   add_example(pose_graph Torsor::batch Torsor::solve)
   add_example(bundle_adjustment Torsor::solve)
+  if(COMMAND torsor_set_compile_options) # it is also a benchmark
+    torsor_set_compile_options(bundle_adjustment)
+  endif()
   expect(pose_graph generated "optimum 0.000000 after")
   expect(pose_graph grid "start 120559.798.*optimum 1025.398" pose_graphs/smallGrid3D.g2o)
   expect(bundle_adjustment generated " to 0.000000 in .*: converged")

@@ -98,7 +98,7 @@ void adjust(const Arguments& arguments) {
   problem.add_factors(Reprojection{uploaded(scene.pixels)}, uploaded(scene.rows), poses, lenses,
                       points);
 
-  // Distant points creep on for long after the cost has settled, so ask for less than by default.
+  // Distant points creep on for long after the cost has settled, so ask only as much as Ceres does.
   const solve::Report report = problem.solve({.tolerance = 1e-6});
   std::cout << std::fixed << "cost " << report.initial_cost << " to " << report.cost << " in "
             << report.iterations << " steps and " << timer.seconds()

@@ -43,12 +43,15 @@ public:
 
   /// to += factor from
   TORSOR_FUNCTION void add_along(int columns, double factor, const double* from, double* to) const {
-    along(strips(columns), [&](int strip) {
+    const int whole = columns / lane_count<S> * lane_count<S>;
+    along(columns / lane_count<S>, [&](int strip) {
       const int i = strip * lane_count<S>;
-      store_first(load_first<S>(to + i, columns - i) +
-                      S(factor) * load_first<S>(from + i, columns - i),
-                  to + i, columns - i);
+      store_lanes(load_lanes<S>(to + i) + S(factor) * load_lanes<S>(from + i), to + i);
     });
+    if (const int rest = columns - whole; rest > 0) {
+      store_first(load_first<S>(to + whole, rest) + S(factor) * load_first<S>(from + whole, rest),
+                  to + whole, rest);
+    }
   }
 
   /// Stores start + the sum of term(i) for i below `count`.
@@ -81,8 +84,26 @@ public:
     Index stride;
   };
 
+  struct StridedMatrix {
+    const double* values;
+    Index row_stride, column_stride;
+  };
+
+  /// result = weights^T b, for a b with long rows. A CPU reads those fastest from end to end.
+  TORSOR_FUNCTION void combine_rows(int rows, int columns, const double* weights, Matrix b,
+                                    double* result) const {
+    if constexpr (takes_host_paths<ExecutionSpace>) {
+      along(columns, [&](int j) { result[j] = 0; });
+      for (int k = 0; k < rows; ++k) {
+        add_along(columns, weights[k], b.values + k * b.stride, result);
+      }
+    } else {
+      multiply(1, rows, columns, {weights, 0, 1}, b, result, 0);
+    }
+  }
+
   /// result = a b, or result += a b, where b has `depth` rows.
-  TORSOR_FUNCTION void multiply(int rows, int depth, int columns, Matrix a, Matrix b,
+  TORSOR_FUNCTION void multiply(int rows, int depth, int columns, StridedMatrix a, Matrix b,
                                 double* result, Index stride, bool adds = false) const {
     const int across = strips(columns);
     each(rows * across, [&](int index) {
@@ -91,7 +112,7 @@ public:
       double* const to = result + row * stride + column;
       S total = adds ? load_first<S>(to, columns - column) : S(0);
       for (int k = 0; k < depth; ++k) {
-        total = total + S(a.values[row * a.stride + k]) *
+        total = total + S(a.values[row * a.row_stride + k * a.column_stride]) *
                             load_first<S>(b.values + k * b.stride + column, columns - column);
       }
       store_first(total, to, columns - column);

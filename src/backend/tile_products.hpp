@@ -3,7 +3,14 @@
 #include "backend/host/tile_products.hpp"
 #include "backend/portable/tile_products.hpp"
 
+#include <limits>
+
 namespace torsor::detail {
+
+/// How many entries are best worked on at a time: half of a core's second cache, or for a GPU all.
+template <class ExecutionSpace>
+inline constexpr Index cached_entries =
+    is_host<ExecutionSpace> ? Index{64} << 10 : std::numeric_limits<Index>::max();
 
 /// Adds the sums to their targets. An entry gets its terms in the order of the pairs, so its bits
 /// do not depend on the threads.

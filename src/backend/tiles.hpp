@@ -1,5 +1,6 @@
 #pragma once
 
+#include <torsor/backend/detail/host_device.hpp>
 #include <torsor/core/detail/shape.hpp>
 
 #include <cstdint>
@@ -27,6 +28,15 @@ struct ProductSum {
   int first_pair;
 };
 
+/// An array of which only the part from `first` on exists.
+template <class T>
+struct ArrayPart {
+  T* values;
+  Index first = 0;
+
+  TORSOR_HOST_DEVICE T* at(const Tile& tile) const { return values + (tile.offset - first); }
+};
+
 /// No two sums have the same target, so they can be added side by side.
 struct TileProducts {
   const ProductSum* sums;
@@ -34,8 +44,8 @@ struct TileProducts {
   const TilePair* pairs;
   const Tile* source_tiles;
   const Tile* target_tiles;
-  const double* source;
-  double* target;
+  ArrayPart<const double> source;
+  ArrayPart<double> target;
   double sign;
   int extent; ///< no source has a column from here on
 };

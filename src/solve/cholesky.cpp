@@ -3,6 +3,17 @@
 #include "solve/panel_kernels.hpp"
 
 namespace torsor::detail {
+namespace {
+
+Index largest_level(const PanelPattern& pattern) {
+  Index most = 0;
+  for (std::size_t k = 1; k < pattern.levels.size(); ++k) {
+    most = std::max(most, pattern.first_entry(k) - pattern.first_entry(k - 1));
+  }
+  return most;
+}
+
+} // namespace
 
 template <class ExecutionSpace>
 Cholesky<ExecutionSpace>::Cholesky(const ExecutionSpace& exec, const Structure& structure,
@@ -18,7 +29,7 @@ Cholesky<ExecutionSpace>::Cholesky(const ExecutionSpace& exec, const Structure& 
       matrix_(
           exec, structure, [&](int row, int column) { return pattern.block(graph, row, column); },
           pattern.entries),
-      outer_(exec, pattern.entries), y_(exec, graph.rows()),
+      scaled_(exec, largest_level(pattern)), z_(exec, graph.rows()),
       shares_(exec, std::ssize(pattern.outer_columns)),
       panels_(Array<Panel>::copy_of(exec, pattern.panels)),
       tiles_(Array<Tile>::copy_of(exec, pattern.tiles)),
@@ -34,20 +45,19 @@ Cholesky<ExecutionSpace>::Cholesky(const ExecutionSpace& exec, const Structure& 
 
 template <class ExecutionSpace>
 PanelArrays Cholesky<ExecutionSpace>::arrays() const {
-  return {panels_.data(),        tiles_.data(),      tile_row_.data(),       tile_column_.data(),
-          outer_columns_.data(), unknown_of_.data(), matrix_.entries.data(), outer_.data()};
+  return {panels_.data(),        tiles_.data(),      tile_row_.data(),      tile_column_.data(),
+          outer_columns_.data(), unknown_of_.data(), matrix_.entries.data()};
 }
 
 template <class ExecutionSpace>
 std::optional<int> Cholesky<ExecutionSpace>::prepare(const FactorMatrices& matrices,
                                                      double damping) {
   matrix_.assemble(exec_, matrices, damping);
-  Kokkos::deep_copy(exec_, outer_.view(), 0.0);
-  const auto add = [&](const char* label, int first, int end, const Array<double>& source,
-                       const Array<double>& target, double sign) {
+  const auto add = [&](const char* label, int first, int end, ArrayPart<const double> source,
+                       ArrayPart<double> target, double sign) {
     add_products(label, exec_,
                  {sums_.data() + first, end - first, pairs_.data(), tiles_.data(), tiles_.data(),
-                  source.data(), target.data(), sign, most_panel_rows});
+                  source, target, sign, most_panel_rows});
   };
   const std::optional<Fault> fault = first_fault(exec_, [&](const FaultNote& note) {
     for (std::size_t k = 0; k < products_.size(); ++k) {
@@ -57,8 +67,12 @@ std::optional<int> Cholesky<ExecutionSpace>::prepare(const FactorMatrices& matri
                     rows, Invert::scratch(rows), Invert{arrays(), first, note});
       // B = R^-T A, and then each later block loses its part of B^T B.
       const auto [scalings, updates, end] = products_[k];
-      add("torsor::solve::scale", scalings, updates, matrix_.entries, outer_, 1);
-      add("torsor::solve::update", updates, end, outer_, matrix_.entries, -1);
+      const Index start = pattern_.first_entry(k);
+      for_each_index("torsor::solve::clear", exec_, pattern_.first_entry(k + 1) - start,
+                     Clear{scaled_.data()});
+      double* const all = matrix_.entries.data();
+      add("torsor::solve::scale", scalings, updates, {all}, {scaled_.data(), start}, 1);
+      add("torsor::solve::update", updates, end, {scaled_.data(), start}, {all}, -1);
     }
   });
   return fault ? std::optional(pattern_.unknown_of[fault->row]) : std::nullopt;
@@ -69,14 +83,14 @@ bool Cholesky<ExecutionSpace>::solve(const double* b, double* x) {
   const std::vector<PanelLevel>& levels = pattern_.levels;
   for (std::size_t k = 1; k < levels.size(); ++k) {
     const auto [first, rows] = levels[k - 1];
-    for_each_team("torsor::solve::forward", exec_, levels[k].first_panel - first, rows, rows,
+    for_each_team("torsor::solve::forward", exec_, levels[k].first_panel - first, rows, 2 * rows,
                   SolveForward<ExecutionSpace>{arrays(), first, share_starts_.data(),
-                                               share_places_.data(), b, y_.data(), shares_.data()});
+                                               share_places_.data(), b, z_.data(), shares_.data()});
   }
   for (std::size_t k = levels.size() - 1; k > 0; --k) {
     const auto [first, rows] = levels[k - 1];
-    for_each_team("torsor::solve::backward", exec_, levels[k].first_panel - first, rows, rows,
-                  SolveBackward<ExecutionSpace>{arrays(), first, y_.data(), x, shares_.data()});
+    for_each_team("torsor::solve::backward", exec_, levels[k].first_panel - first, rows, 2 * rows,
+                  SolveBackward<ExecutionSpace>{arrays(), first, z_.data(), x, shares_.data()});
   }
   return true;
 }

@@ -35,8 +35,9 @@ private:
   PanelArrays arrays() const;
 
   ExecutionSpace exec_;
-  DampedMatrix<ExecutionSpace> matrix_; ///< becomes the Schur complements, and then each R^-1
-  Array<double> outer_, y_, shares_;
+  DampedMatrix<ExecutionSpace> matrix_; ///< becomes the factor
+  Array<double> scaled_;                ///< the B of one level
+  Array<double> z_, shares_;
   Array<Panel> panels_;
   Array<Tile> tiles_;
   Array<int> tile_row_, tile_column_, outer_columns_, unknown_of_, share_starts_, share_places_;

@@ -67,7 +67,8 @@ public:
         matrix_(
             exec, structure, [&](int row, int column) { return rows.block(graph, row, column); },
             columns_.size()),
-        preconditioner_(exec, structure, blocks, PanelPattern::of(blocks, {}).value()) {}
+        preconditioner_(exec, structure, blocks,
+                        PanelPattern::of(blocks, {}, columns_.size()).value()) {}
 
   std::optional<int> prepare(const FactorMatrices& matrices, double damping) override {
     matrix_.assemble(exec_, matrices, damping);

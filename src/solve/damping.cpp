@@ -43,15 +43,31 @@ std::optional<solve::Stop> Damping::after(const TriedStep& step) {
     return solve::Stop::converged;
   }
 
+  // Close to a minimum H hardly changes, and its factorisation serves while the gains fall fast.
+  const bool was_kept = keeps_matrix_;
+  keeps_matrix_ = damping_ == least_ && std::abs(step.gain - predicted) < 0.1 * predicted &&
+                  step.gain < 0.1 * std::min(step.cost, last_gain_);
+  last_gain_ = step.gain;
+  if (was_kept || keeps_matrix_) {
+    before_probe_.reset();
+    return std::nullopt;
+  }
+
   // That bound is crude. So once the steps are small, try one with the least damping.
   if (const std::optional<double> before = std::exchange(before_probe_, std::nullopt)) {
     if (!(step.gain > 0)) {
+      // If the slight damping before was needed too, no damping allows a greater gain.
+      if (was_held_back_) {
+        return solve::Stop::converged;
+      }
       damping_ = *before;
       return probe_below_ > 0 ? std::nullopt : std::optional(solve::Stop::stalled);
     }
     probe_below_ = tolerance_;
   } else if (predicted <= std::max(probe_below_ * step.cost, noise)) {
     probe_below_ = predicted <= noise ? 0 : predicted / step.cost / 10;
+    was_held_back_ = step.is_accurate && damping_ <= cautious_damping && step.gain > 0 &&
+                     step.gain < 0.9 * predicted;
     before_probe_ = std::exchange(damping_, least_);
     return std::nullopt;
   }
@@ -71,6 +87,9 @@ std::optional<solve::Stop> Damping::after(const TriedStep& step) {
 }
 
 std::optional<solve::Stop> Damping::after_failure_to_factor() {
+  if (before_probe_ && was_held_back_) {
+    return solve::Stop::converged;
+  }
   // H is singular, as where a whole scene can move freely, and the damping was below its rounding.
   least_ = damping_ *= 100;
   return damping_ < 1 ? std::nullopt : std::optional(solve::Stop::stalled);

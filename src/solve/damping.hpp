@@ -2,6 +2,7 @@
 
 #include <torsor/solve/options.hpp>
 
+#include <limits>
 #include <optional>
 
 namespace torsor::detail {
@@ -23,6 +24,9 @@ public:
 
   double value() const { return damping_; }
 
+  /// Whether the next step may use the last matrix, with only the gradient new.
+  bool keeps_matrix() const { return keeps_matrix_; }
+
   std::optional<solve::Stop> after(const TriedStep& step);
   std::optional<solve::Stop> after_failure_to_factor();
 
@@ -31,8 +35,11 @@ private:
   double least_;
   double damping_;
   double growth_ = 2;
+  bool keeps_matrix_ = false;
+  double last_gain_ = std::numeric_limits<double>::infinity();
   double probe_below_;                 ///< as a share of the cost
   std::optional<double> before_probe_; ///< the damping to go back to
+  bool was_held_back_ = false;         ///< the step before the probe went as far as the model holds
 };
 
 } // namespace torsor::detail

@@ -31,6 +31,12 @@ public:
   virtual const double* diagonal() const = 0;
 };
 
+struct Clear {
+  double* values;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { values[i] = 0; }
+};
+
 /// A ProductPlan in the memory of the execution space.
 template <class ExecutionSpace>
 class Assembly {
@@ -46,10 +52,17 @@ public:
 
   void run(const ExecutionSpace& exec, const FactorMatrices& matrices, double sign,
            const Temporary<double, ExecutionSpace>& result) const {
-    Kokkos::deep_copy(exec, result.view(), 0.0);
+    for_each_index("torsor::solve::clear", exec, result.size(), Clear{result.data()});
     add_products("torsor::solve::assemble", exec,
-                 {sums_.data(), sums_.size() - 1, pairs_.data(), matrices.tiles, targets_.data(),
-                  matrices.entries, result.data(), sign, extent_});
+                 {sums_.data(),
+                  sums_.size() - 1,
+                  pairs_.data(),
+                  matrices.tiles,
+                  targets_.data(),
+                  {matrices.entries},
+                  {result.data()},
+                  sign,
+                  extent_});
   }
 
 private:

@@ -129,7 +129,9 @@ public:
 
   int batches() const { return static_cast<int>(model.batches.size()); }
   FactorMatrices matrices() const { return {tiles_.data(), matrices_.data()}; }
-  void clear_matrices() const { Kokkos::deep_copy(exec, matrices_.view(), 0.0); }
+  void clear_matrices() const {
+    for_each_index("torsor::solve::clear", exec, matrices_.size(), Clear{matrices_.data()});
+  }
 
   SetLayout layout(const Model::Set& set) const {
     return {set.group.has_value(),

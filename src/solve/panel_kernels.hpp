@@ -6,8 +6,11 @@
 #include "solve/first_fault.hpp"
 #include "solve/panels.hpp"
 
-/// What a team does with one panel [R B] of a Cholesky factor. R is upper triangular, and is kept
-/// as its inverse, which turns each triangular solve into a product.
+/// What a team does with one panel [R B] of a Cholesky factor U, where R is upper triangular.
+///
+/// The panel's memory starts as [D A], which is what earlier panels have left of the matrix. Then
+/// D = R^T R and B = R^-T A. D is replaced by R^-1, which turns each triangular solve into a
+/// product. A stays, so that B is needed only while its level updates the later ones.
 namespace torsor::detail {
 
 /// A PanelPattern and its numbers, in the memory of the execution space.
@@ -16,12 +19,11 @@ struct PanelArrays {
   const Tile* tiles;
   const int *tile_row, *tile_column;
   const int *outer_columns, *unknown_of;
-  double* inverses;    ///< has R^-1 in each diagonal tile
-  const double* outer; ///< has B in the others
+  double* entries;
 };
 
-/// Replaces a diagonal tile A = R^T R by R^-1. Gaussian elimination turns [A I] into [D L^T, L^-1],
-/// where A = L D L^T, and then R^-1 is L^-T D^-1/2.
+/// Replaces D by R^-1. Gaussian elimination turns [D I] into [P L^T, L^-1], where D = L P L^T with
+/// the pivots in P, and then R^-1 is L^-T P^-1/2.
 template <class ExecutionSpace>
 struct InvertDiagonal {
   using Team = MatrixTeam<ExecutionSpace>;
@@ -36,10 +38,10 @@ struct InvertDiagonal {
     const Team team(member);
     const Panel panel = factor.panels[first_panel + team.index()];
     const int n = panel.rows;
-    double* const tile = factor.inverses + panel.offset;
+    double* const tile = factor.entries + panel.offset;
     double* const band = team.scratch(n * (n + 1));
     double* const scales = team.scratch(n);
-    // Row i of [A I] needs only its columns i to n + i, and those of all rows fit end to end.
+    // Row i of [D I] needs only its columns i to n + i, and those of all rows fit end to end.
     const auto row = [&](int i) { return band + Index{n} * i; };
 
     team.each_row(0, n, [&](int i) {
@@ -63,12 +65,29 @@ struct InvertDiagonal {
     });
     team.barrier();
     team.each_row(0, n, [&](int i) {
-      team.along(n, [&](int j) { tile[Index{i} * panel.columns + j] = j < i ? 0 : row(j)[n + i] * scales[j]; });
+      team.along(n, [&](int j) {
+        tile[Index{i} * panel.columns + j] = j < i ? 0 : row(j)[n + i] * scales[j];
+      });
     });
   }
 };
 
-/// Solves U^T y = b. A panel leaves B^T y in `shares`, and later rows gather theirs from there.
+/// result(i) = start(i) + (D^-1 v)[i], for a v in scratch memory.
+template <class Team, class Start, class Result>
+TORSOR_FUNCTION void divide_by_diagonal(const Team& team, const Panel& panel, const double* entries,
+                                        const double* v, const Start& start, const Result& result) {
+  const int n = panel.rows;
+  double* const half = team.scratch(n);
+  team.barrier();
+  team.multiply(1, n, n, {v, 0, 1}, {entries + panel.offset, panel.columns}, half, 0);
+  team.barrier();
+  team.each_row(0, n, [&](int i) {
+    team.dot_along(n, entries + panel.offset + Index{i} * panel.columns, half, start(i), result(i));
+  });
+}
+
+/// Eliminates a panel's unknowns from the right side b: z = D^-1 (what is left of b). It leaves
+/// A^T z in `shares`, from where later rows gather what they lose.
 template <class ExecutionSpace>
 struct SolveForward {
   using Team = MatrixTeam<ExecutionSpace>;
@@ -77,7 +96,7 @@ struct SolveForward {
   int first_panel;
   const int *share_starts, *share_places;
   const double* b;
-  double *y, *shares;
+  double *z, *shares;
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
     const Team team(member);
@@ -91,23 +110,24 @@ struct SolveForward {
           share_starts[row + 1] - share_starts[row], [&](int k) { return -shares[places[k]]; },
           b[factor.unknown_of[row]], rest[i]);
     });
+    double* const own = z + panel.first_row;
+    divide_by_diagonal(
+        team, panel, factor.entries, rest, [](int /*i*/) { return 0.0; },
+        [&](int i) -> double& { return own[i]; });
     team.barrier();
-    double* const own = y + panel.first_row;
-    team.multiply(1, n, n, {rest, 0}, {factor.inverses + panel.offset, panel.columns}, own, 0);
-    team.barrier();
-    team.multiply(1, n, panel.columns - n, {own, 0},
-                  {factor.outer + panel.offset + n, panel.columns}, shares + panel.first_outer, 0);
+    team.combine_rows(n, panel.columns - n, own, {factor.entries + panel.offset + n, panel.columns},
+                      shares + panel.first_outer);
   }
 };
 
-/// Solves U x = y.
+/// x = z - D^-1 A (the x of later panels)
 template <class ExecutionSpace>
 struct SolveBackward {
   using Team = MatrixTeam<ExecutionSpace>;
 
   PanelArrays factor;
   int first_panel;
-  const double* y;
+  const double* z;
   double *x, *shares;
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
@@ -121,19 +141,18 @@ struct SolveBackward {
     });
     team.barrier();
     team.each_row(0, n, [&](int i) {
-      team.dot_along(panel.columns - n, factor.outer + panel.offset + Index{i} * panel.columns + n,
-                     later, y[panel.first_row + i], rest[i]);
+      team.dot_along(panel.columns - n,
+                     factor.entries + panel.offset + Index{i} * panel.columns + n, later, 0,
+                     rest[i]);
     });
-    team.barrier();
-    team.each_row(0, n, [&](int i) {
-      team.dot_along(n, factor.inverses + panel.offset + Index{i} * panel.columns, rest, 0,
-                     x[factor.unknown_of[panel.first_row + i]]);
-    });
+    divide_by_diagonal(
+        team, panel, factor.entries, rest, [&](int i) { return z[panel.first_row + i]; },
+        [&](int i) -> double& { return x[factor.unknown_of[panel.first_row + i]]; });
   }
 };
 
 /// Finds a tile of Z = (U^T U)^-1, by Takahashi's recurrence. U Z = U^-T is lower triangular, so a
-/// panel's rows of Z are R^-1 ([R^-T 0] - B Z'), where Z' holds the rows of its outer columns. On
+/// panel's rows of Z are D^-1 ([I 0] - A Z'), where Z' holds the rows of its outer columns. On
 /// U's pattern that needs only entries on the pattern, of later panels and of its own outer tiles.
 template <class ExecutionSpace>
 struct SelectedInverse {
@@ -155,28 +174,28 @@ struct SelectedInverse {
     }
     const int n = panel.rows;
     const int columns = bit_count(factor.tiles[own].columns);
-    const double* const inverse = factor.inverses + panel.offset;
+    const double* const inverse = factor.entries + panel.offset;
     double* const result = z + factor.tiles[own].offset;
     double* const block = team.scratch(most_panel_rows * columns);
     auto* const places = team.template scratch<Index>(2 * most_panel_rows);
 
     team.each_row(0, n, [&](int i) {
       team.along(columns, [&](int j) {
-        result[Index{i} * panel.columns + j] = takes_diagonal ? inverse[Index{j} * panel.columns + i] : 0;
+        result[Index{i} * panel.columns + j] = takes_diagonal && i == j ? 1 : 0;
       });
     });
     for (int other = panel.first_tile + 1; other < panel.end_tile; ++other) {
       const Tile b = factor.tiles[other];
       gather_negated(team, other, own, places, block);
-      team.multiply(n, bit_count(b.columns), columns, {factor.outer + b.offset, b.stride},
+      team.multiply(n, bit_count(b.columns), columns, {factor.entries + b.offset, b.stride, 1},
                     {block, columns}, result, panel.columns, true);
     }
     team.barrier();
-    team.each_row(0, n, [&](int i) {
-      team.along(columns, [&](int j) { block[i * columns + j] = result[Index{i} * panel.columns + j]; });
-    });
+    team.multiply(n, n, columns, {inverse, 1, panel.columns}, {result, panel.columns}, block,
+                  columns);
     team.barrier();
-    team.multiply(n, n, columns, {inverse, panel.columns}, {block, columns}, result, panel.columns);
+    team.multiply(n, n, columns, {inverse, panel.columns, 1}, {block, columns}, result,
+                  panel.columns);
   }
 
   /// -Z, with the columns of one tile as its rows, and those of another as its columns.

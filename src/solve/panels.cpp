@@ -51,9 +51,10 @@ struct Grouping {
   std::vector<int> levels;
 };
 
-/// A variable continues the panel of one of its children, if that fills it with few zeros.
+/// A variable continues the panel of one of its children, if that fills it with few zeros. After
+/// each `round` entries the levels start anew, above all the earlier ones.
 Grouping group_into_panels(const BlockGraph& graph, std::span<const int> order,
-                           const EliminationTree& tree) {
+                           const EliminationTree& tree, Index round) {
   // Wide panels make better use of registers and leave fewer levels. That is worth about this share
   // of zeros, on the public pose graphs.
   constexpr double most_zeros = 0.2;
@@ -70,6 +71,9 @@ Grouping group_into_panels(const BlockGraph& graph, std::span<const int> order,
   std::ranges::transform(tree.parent, parents.begin(), [](int parent) { return parent + 1; });
   const IndexLists children = places_by_key(parents, graph.count() + 1);
 
+  int lowest_level = 0;
+  int levels_used = 0;
+  Index entries = 0;
   for (const int variable : order) {
     const int width = graph.width(variable);
     const int columns = width + tree.outer[variable];
@@ -96,6 +100,12 @@ Grouping group_into_panels(const BlockGraph& graph, std::span<const int> order,
         panels[best].level = std::max(panels[best].level, panels[panel_of[child]].level + 1);
       }
     }
+    panels[best].level = std::max(panels[best].level, lowest_level);
+    levels_used = std::max(levels_used, panels[best].level + 1);
+    if ((entries += Index{width} * columns) > round) {
+      entries = 0;
+      lowest_level = levels_used;
+    }
     in_order.push_back(panel_of[variable] = best);
   }
 
@@ -104,7 +114,7 @@ Grouping group_into_panels(const BlockGraph& graph, std::span<const int> order,
   std::vector<int> levels(count);
   std::ranges::transform(panels, levels.begin(), &Growing::level);
   Grouping grouping;
-  for (const int panel : places_by_key(levels, count).items) {
+  for (const int panel : places_by_key(levels, levels_used).items) {
     for (const int place : places[panel]) {
       grouping.members.items.push_back(order[place]);
     }
@@ -162,7 +172,7 @@ void number_rows(const BlockGraph& graph, const Grouping& grouping, PanelPattern
         pattern.unknown_of.push_back(unknown);
       }
     }
-    if (grouping.levels[number] == std::ssize(pattern.levels)) {
+    if (number == 0 || grouping.levels[number] != grouping.levels[number - 1]) {
       pattern.levels.push_back({number, 0});
     }
     pattern.levels.back().rows = std::max(pattern.levels.back().rows, panel.rows);
@@ -204,13 +214,14 @@ void cut_into_tiles(const BlockGraph& graph, const IndexLists& outer, PanelPatte
 
 } // namespace
 
-std::optional<PanelPattern> PanelPattern::of(const BlockGraph& graph, const FillLimit& limit) {
+std::optional<PanelPattern> PanelPattern::of(const BlockGraph& graph, const FillLimit& limit,
+                                             Index round) {
   const std::vector<int> order = nested_dissection(graph);
   const std::optional<EliminationTree> tree = elimination_tree(graph, order, limit);
   if (!tree) {
     return std::nullopt;
   }
-  const Grouping grouping = group_into_panels(graph, order, *tree);
+  const Grouping grouping = group_into_panels(graph, order, *tree, round);
 
   // Columns and pairs of tiles are counted in 32 bits, and a panel's last variable has them all.
   Index columns = 0;
@@ -228,6 +239,10 @@ std::optional<PanelPattern> PanelPattern::of(const BlockGraph& graph, const Fill
     pairs += 0.5 * (panel.end_tile - panel.first_tile) * (panel.end_tile - panel.first_tile + 1);
   }
   return pairs < std::numeric_limits<int>::max() ? std::optional(std::move(pattern)) : std::nullopt;
+}
+
+Index PanelPattern::first_entry(std::size_t level) const {
+  return level + 1 < levels.size() ? panels[levels[level].first_panel].offset : entries;
 }
 
 std::optional<Tile> PanelPattern::block(const BlockGraph& graph, int row, int column) const {

@@ -45,8 +45,12 @@ struct PanelPattern {
   std::vector<int> row_of, panel_of; ///< for each variable
   Index entries = 0;
 
-  /// Nothing if the factor would exceed the limit.
-  static std::optional<PanelPattern> of(const BlockGraph& graph, const FillLimit& limit);
+  /// Nothing if the factor would exceed the limit. It goes up through about `round` entries before
+  /// it turns to another part of the tree, so that a panel is still in the cache for its parent.
+  static std::optional<PanelPattern> of(const BlockGraph& graph, const FillLimit& limit,
+                                        Index round);
+
+  Index first_entry(std::size_t level) const;
 
   /// The block of a row and a column of variables, if U has it.
   std::optional<Tile> block(const BlockGraph& graph, int row, int column) const;

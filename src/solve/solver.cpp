@@ -138,8 +138,8 @@ private:
     model_.require_anchored();
     const BlockGraph graph = model_.structure.graph();
     if (!iterates) {
-      if (std::optional<PanelPattern> pattern =
-              PanelPattern::of(graph, fill_limit(graph, may_iterate))) {
+      if (std::optional<PanelPattern> pattern = PanelPattern::of(
+              graph, fill_limit(graph, may_iterate), cached_entries<ExecutionSpace>)) {
         cholesky_ = std::make_unique<Cholesky<ExecutionSpace>>(exec_, model_.structure, graph,
                                                                std::move(*pattern));
         return *cholesky_;
@@ -158,7 +158,7 @@ private:
     // A product in a factorisation is some fifty times as quick as one with the sparse matrix, so
     // this is the time of a few thousand steps of conjugate gradients.
     constexpr double products_per_entry = 2e5;
-    // The factor, its Schur complements and its inverse, with their zeros and their indices.
+    // The factor and its inverse, with their zeros, their indices and the rest of the problem.
     constexpr double bytes_per_entry = 4 * sizeof(double);
     return {may_iterate ? products_per_entry * static_cast<double>(graph.entries())
                         : infinity<double>,
@@ -184,7 +184,7 @@ private:
       if (std::exchange(has_moved, false)) {
         problem.linearize(state);
       }
-      if (system.prepare(problem.matrices(), damping.value())) {
+      if (!damping.keeps_matrix() && system.prepare(problem.matrices(), damping.value())) {
         problem.linearize(state);
         problem.require_finite(true);
         stop = damping.after_failure_to_factor();

@@ -64,7 +64,7 @@ struct PortableTileProducts {
       TORSOR_UNROLL
       for (int j = 0; j < side; ++j) {
         if (row + i < target.rows && own.place[j] >= 0) {
-          products.target[target.offset + Index{row + i} * target.stride + own.place[j]] +=
+          products.target.at(target)[Index{row + i} * target.stride + own.place[j]] +=
               products.sign * total[i][j];
         }
       }
@@ -73,8 +73,8 @@ struct PortableTileProducts {
 
   TORSOR_FUNCTION void accumulate(const Tile& a, const Columns& of_a, const Tile& b,
                                   const Columns& of_b, double (&total)[side][side]) const {
-    const double* from_a = products.source + a.offset;
-    const double* from_b = products.source + b.offset;
+    const double* from_a = products.source.at(a);
+    const double* from_b = products.source.at(b);
     for (int k = 0; k < a.rows; ++k, from_a += a.stride, from_b += b.stride) {
       double left[side];
       double right[side];
