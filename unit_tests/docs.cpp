@@ -2,6 +2,7 @@
 
 #include <torsor/batch/jobs.hpp>
 #include <torsor/batch/write.hpp>
+#include <torsor/solve/problem.hpp>
 #include <torsor/torsor.hpp>
 
 #if TORSOR_HAS_MPI
@@ -57,6 +58,35 @@ TEST(Docs, Contact) {
   EXPECT_LT(norm(torque), 1e-13);
 }
 
+#if TORSOR_HAS_METIS
+#include "solve_2.inc"
+
+TEST(Docs, LeastSquares) {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Kokkos::View<SE3<double>*> values("values", 2);
+  const Kokkos::View<std::int64_t* [2]> pairs("pairs", 1);
+  const Kokkos::View<SE3<double>*> measured("measured", 1);
+  const Kokkos::View<Mat<double, 6>*> information("information", 1);
+  const Kokkos::View<double* [6][6]> covariances("covariances", 2);
+  Kokkos::deep_copy(Kokkos::subview(pairs, 0, 1), 1);
+  Kokkos::deep_copy(measured, SE3<double>::exp({2, 0, 0, 0, 0, 0}));
+  Kokkos::deep_copy(information, 4.0 * Mat<double, 6>::identity());
+#include "solve_1.inc"
+  EXPECT_TRUE(report.converged());
+  EXPECT_NEAR(from_view(covariances)[1].sum().item<double>(), 1.5, 1e-14);
+
+  const Kokkos::View<Vec3<double>*> landmarks("landmarks", 2);
+  const Kokkos::View<double*> metres("metres", 1);
+  Kokkos::deep_copy(landmarks, Vec3<double>{0, 1, 0});
+  Kokkos::deep_copy(metres, 5);
+  const auto marks = problem.add_variables<3>(landmarks);
+  problem.add_factors(Range{metres}, pairs, poses, marks);
+  problem.fix(marks, 0);
+  EXPECT_TRUE(problem.solve().converged());
+  EXPECT_NEAR(from_view(landmarks)[1][1].item<double>(), 5, 1e-12);
+}
+#endif
+
 TEST(Docs, LieGroups) {
   const Kokkos::DefaultExecutionSpace exec;
   const Vec3<double> t{};
@@ -69,6 +99,8 @@ TEST(Docs, LieGroups) {
   const auto& grad = points;
   Kokkos::deep_copy(points, Vec3<double>{1, 2, 3});
 #include "lie_1.inc"
+#include "lie_2.inc"
+  EXPECT_LT(norm(by_tangent[2] - J[2]), 1e-15);
   EXPECT_NEAR(moved[0], std::sin(0.5) / 0.5, 1e-15);
   EXPECT_EQ(J[5][5], 1);
   EXPECT_EQ(from_view(moved_points).sum().item<double>(), 30);

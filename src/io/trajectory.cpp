@@ -52,6 +52,11 @@ std::optional<StateColumns> named_states(const Records& records, const Record& l
   }
   check_units(records.at(line), line.fields, std::span(columns.places).subspan(1));
   columns.time_unit = unit_of(line.fields[columns.places[0]]);
+  // EuRoC's own files give no unit for their nanoseconds since 1970.
+  if (columns.time_unit.empty() && line.fields[columns.places[1]].starts_with("p_RS_R") &&
+      parse_number(records.current().fields[columns.places[0]]) > 1e18) {
+    columns.time_unit = "ns";
+  }
   return columns;
 }
 
