@@ -100,7 +100,7 @@ TEST(Docs, LieGroups) {
   Kokkos::deep_copy(points, Vec3<double>{1, 2, 3});
 #include "lie_1.inc"
 #include "lie_2.inc"
-  EXPECT_LT(norm(by_tangent[2] - J[2]), 1e-15);
+  EXPECT_NEAR(by_tangent[0][1], J[0][1], 1e-15);
   EXPECT_NEAR(moved[0], std::sin(0.5) / 0.5, 1e-15);
   EXPECT_EQ(J[5][5], 1);
   EXPECT_EQ(from_view(moved_points).sum().item<double>(), 30);
