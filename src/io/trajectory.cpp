@@ -66,7 +66,7 @@ std::optional<StateColumns> state_columns(const Records& records, const Request&
   }
   for (Record line : records.preamble()) {
     for (std::string& name : line.fields) {
-      name = request.columns->renamed(name);
+      name = request.columns->renamed(name.substr(name.starts_with('#') ? 1 : 0));
     }
     if (std::optional<StateColumns> columns = named_states(records, line)) {
       return columns;
