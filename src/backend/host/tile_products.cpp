@@ -27,7 +27,7 @@ struct TileBand {
   int first_row = 0;         ///< the place of the next among a's columns
 
   template <int Rows, int Strips>
-  TORSOR_FUNCTION void add_rows() {
+  TORSOR_INLINE void add_rows() {
     const int last = columns - (Strips - 1) * double_lanes;
     DoubleLanes total[Rows][Strips] = {};
     for (const TilePair pair : pairs) {
