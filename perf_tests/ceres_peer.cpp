@@ -7,6 +7,7 @@
 
 #include <Eigen/Geometry>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <iterator>
@@ -95,7 +96,13 @@ int main(int argc, char** argv) {
   }
   const bool is_graph = std::string(argv[1]) == "graph";
   std::ifstream file(argv[2]);
-  std::vector<double> numbers(std::istream_iterator<double>(file), {});
+  std::vector<double> numbers;
+  if (is_graph) {
+    numbers.resize(std::filesystem::file_size(argv[2]) / sizeof(double));
+    file.read(reinterpret_cast<char*>(numbers.data()), numbers.size() * sizeof(double));
+  } else {
+    numbers.assign(std::istream_iterator<double>(file), {});
+  }
 
   const auto start = std::chrono::steady_clock::now();
   ceres::Problem problem;

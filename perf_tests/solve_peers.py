@@ -89,7 +89,9 @@ def our_marginals(graph: PoseGraph, device: str) -> Result:
 
 
 def printed(*command: object) -> str:
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, check=True
+    ).stdout
 
 
 def our_bundle(programs: Path, file: Path) -> Result:
@@ -110,7 +112,7 @@ def for_ceres(graph: PoseGraph, device: str, file: Path) -> Path:
     measured = lie.normalize("SE3", graph.measured).numpy()
     edges = np.hstack([graph.pairs, measured, graph.information.reshape(-1, 36)])
     parts = [[len(graph.poses), len(edges)], poses.values.to("cpu").numpy().ravel(), edges.ravel()]
-    np.concatenate(parts).tofile(file, sep=" ")
+    np.concatenate(parts).tofile(file)
     return file
 
 
@@ -173,4 +175,10 @@ def main(device: str, programs: Path, data: Path, sides: list[int], scratch: Pat
 if __name__ == "__main__":
     with tempfile.NamedTemporaryFile() as arrays:
         folders = map(Path, sys.argv[2:4])
-        main(sys.argv[1], next(folders), next(folders), list(map(int, sys.argv[4:])), Path(arrays.name))
+        main(
+            sys.argv[1],
+            next(folders),
+            next(folders),
+            list(map(int, sys.argv[4:])),
+            Path(arrays.name),
+        )

@@ -13,6 +13,62 @@
 /// not mix, so one factorisation with the pattern of the real problem serves them all.
 namespace torsor::detail {
 
+/// The root of the mean information in the part that a component of a tangent belongs to.
+TORSOR_FUNCTION double part_weight(const double* root, int dof, int component) {
+  const int first = component / 3 * 3;
+  const int end = first + 3 < dof ? first + 3 : dof;
+  double squares = 0;
+  for (int j = first; j < end; ++j) {
+    for (int i = 0; i <= j; ++i) {
+      squares += root[i * dof + j] * root[i * dof + j];
+    }
+  }
+  return sqrt(squares / (end - first));
+}
+
+struct SeesAllParts {
+  Roots roots;
+  int dof;
+  char* answers;
+
+  KOKKOS_FUNCTION void operator()(Index factor) const {
+    answers[factor] = 1;
+    for (int i = 0; i < dof; i += 3) {
+      if (part_weight(roots[factor], dof, i) == 0) {
+        answers[factor] = 0;
+      }
+    }
+  }
+};
+
+/// The variables that keep their values: the fixed ones, and the first of each part that would
+/// otherwise shrink to zero. A prior on positions alone, as from a satellite, does not prevent
+/// that.
+template <class ExecutionSpace>
+std::vector<char> held_in_start(const Objective<ExecutionSpace>& objective) {
+  const Structure& structure = objective.structure;
+  std::vector<char> is_anchor = structure.is_fixed;
+  for (int number = 0; number < objective.batches(); ++number) {
+    const FactorBatch& batch = objective.model.batches[number];
+    if (!batch.is_built_in() || batch.sets.size() > 1) {
+      continue;
+    }
+    const Temporary<char, ExecutionSpace> answers(objective.exec, batch.rows.count());
+    for_each_index("torsor::solve::start", objective.exec, answers.size(),
+                   SeesAllParts{objective.roots(number), batch.residuals, answers.data()});
+    for (int factor = structure.batches[number].first_factor;
+         const char answer : answers.to_host(objective.exec)) {
+      char& own = is_anchor[structure.factors[factor++][0]];
+      own = std::max(own, answer);
+    }
+  }
+  std::vector<char> held = structure.is_fixed;
+  for (const Structure::Part& part : structure.loose_parts(is_anchor)) {
+    held[part.first_variable] = 1;
+  }
+  return held;
+}
+
 /// Writes [J r] for the linear problem, at zero for each variable that is not held.
 struct RelaxedFactor {
   using Element = AnyGroup::Element;
@@ -58,7 +114,7 @@ struct RelaxedFactor {
 
     const int first = set.group.first();
     for (int i = 0; i < set.dof; ++i) {
-      const double weight = part_weight(factor, i);
+      const double weight = part_weight(roots[factor], set.dof, i);
       double* const own = arrays.row(factor, i);
       own[arrays.width - 1] = weight * residual[first + i];
       own[(arrays.arity - 1) * set.dof + i] = weight * to.is_free;
@@ -66,19 +122,6 @@ struct RelaxedFactor {
         own[j] = -weight * from.is_free * carry[first + i][first + j];
       }
     }
-  }
-
-  /// The root of the mean information in the part that a component belongs to.
-  TORSOR_FUNCTION double part_weight(Index factor, int component) const {
-    const int first = component / 3 * 3;
-    const int end = first + 3 < set.dof ? first + 3 : set.dof;
-    double squares = 0;
-    for (int j = first; j < end; ++j) {
-      for (int i = 0; i <= j; ++i) {
-        squares += roots[factor][i * set.dof + j] * roots[factor][i * set.dof + j];
-      }
-    }
-    return sqrt(squares / (end - first));
   }
 };
 
@@ -114,19 +157,15 @@ struct AdoptRelaxed {
   }
 };
 
-/// Changes those variables of a state that built-in factors on groups reach. A part that neither a
-/// fixed variable nor a prior holds is placed by its first variable. Returns whether it succeeded.
+/// Changes those variables of a state that built-in factors on groups reach, unless it returns
+/// false.
 template <class ExecutionSpace>
 bool chordal_start(const Objective<ExecutionSpace>& objective, LinearSystem& system,
                    const Temporary<double, ExecutionSpace>& state) {
   const char* const label = "torsor::solve::start";
   const ExecutionSpace& exec = objective.exec;
   const Model& model = objective.model;
-  std::vector<char> held = model.structure.is_fixed;
-  for (const Structure::Part& part : model.structure.loose_parts(false)) {
-    held[part.first_variable] = 1;
-  }
-  const auto is_held = Temporary<char, ExecutionSpace>::copy_of(exec, held);
+  const auto is_held = Temporary<char, ExecutionSpace>::copy_of(exec, held_in_start(objective));
   const Index unknowns = objective.descent.size();
   const Temporary<double, ExecutionSpace> solutions(exec, 3 * unknowns);
 

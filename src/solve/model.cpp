@@ -89,10 +89,7 @@ int Model::add(FactorBatch batch, std::span<const Index> rows) {
   }
   std::vector<int> dofs(arity);
   std::ranges::transform(batch.sets, dofs.begin(), [&](int own) { return set(own).dof(); });
-  structure.add_factors(!batch.is_built_in() ? FactorKind::own
-                        : arity == 1         ? FactorKind::prior
-                                             : FactorKind::between,
-                        variables, dofs, batch.residuals);
+  structure.add_factors(batch.is_built_in() && arity == 2, variables, dofs, batch.residuals);
   places.insert(places.end(), new_places.begin(), new_places.end());
   batches.push_back(std::move(batch));
   return number;
@@ -126,7 +123,16 @@ void Model::blame_unknown(int unknown, const std::string& fault) const {
 }
 
 void Model::require_anchored() const {
-  for (const auto [first, size] : structure.loose_parts(true)) {
+  // What the user's own factors determine cannot be seen from here, so they count as priors do.
+  std::vector<char> is_held = structure.is_fixed;
+  for (int factor = 0; factor < structure.factors.count(); ++factor) {
+    for (const int variable : structure.factors[factor]) {
+      if (!structure.batches[structure.batch_of[factor]].is_between) {
+        is_held[variable] = 1;
+      }
+    }
+  }
+  for (const auto [first, size] : structure.loose_parts(is_held)) {
     blame_variable(first, size == 1 ? "it is not anchored: it is not fixed, and nothing measures it"
                                     : text("its part of the graph is not anchored: none of those ",
                                            size, " variables is fixed or has a prior"));

@@ -54,13 +54,13 @@ void Structure::add_variables(Index count, int dof) {
   is_fixed.resize(starts.size() - 1);
 }
 
-void Structure::add_factors(FactorKind kind, std::span<const int> variables,
+void Structure::add_factors(bool is_between, std::span<const int> variables,
                             std::span<const int> dofs, int height) {
   const Index arity = std::ssize(dofs);
   require_countable((std::ssize(factors.items) + std::ssize(variables)) * arity,
                     "pairs of variables in its factors");
   const int width = std::accumulate(dofs.begin(), dofs.end(), 1);
-  batches.push_back({kind, factors.count(), height, width, entries});
+  batches.push_back({is_between, factors.count(), height, width, entries});
   for (auto first = variables.begin(); first != variables.end(); first += arity) {
     factors.items.insert(factors.items.end(), first, first + arity);
     factors.end_list();
@@ -97,7 +97,7 @@ BlockGraph Structure::graph() const {
   return graph;
 }
 
-std::vector<Structure::Part> Structure::loose_parts(bool trusts_own) const {
+std::vector<Structure::Part> Structure::loose_parts(std::vector<char> is_held) const {
   // A forest in which the root of each part is its first variable.
   std::vector<int> link(variables());
   std::iota(link.begin(), link.end(), 0);
@@ -107,17 +107,11 @@ std::vector<Structure::Part> Structure::loose_parts(bool trusts_own) const {
     }
     return variable;
   };
-  std::vector<char> is_held = is_fixed;
   for (int factor = 0; factor < factors.count(); ++factor) {
-    const FactorKind kind = batches[batch_of[factor]].kind;
-    if (kind == FactorKind::between) {
+    if (batches[batch_of[factor]].is_between) {
       const int a = root(factors[factor][0]);
       const int b = root(factors[factor][1]);
       link[std::max(a, b)] = std::min(a, b);
-    } else if (kind == FactorKind::prior || trusts_own) {
-      for (const int variable : factors[factor]) {
-        is_held[variable] = 1;
-      }
     }
   }
   std::vector<int> sizes(variables());

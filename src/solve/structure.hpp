@@ -39,13 +39,11 @@ struct BlockGraph {
   BlockGraph without_edges() const;
 };
 
-enum class FactorKind : std::uint8_t { prior, between, own };
-
 /// Which factors there are, and on which variables. The variables of all sets are numbered in turn,
 /// and so are the factors of all batches.
 struct Structure {
   struct Batch {
-    FactorKind kind;
+    bool is_between;
     int first_factor;
     int height, width; ///< of a factor's matrix [J r]
     Index first_entry; ///< of those matrices, among all batches'
@@ -62,7 +60,7 @@ struct Structure {
   int dof(int variable) const { return starts[variable + 1] - starts[variable]; }
 
   void add_variables(Index count, int dof);
-  void add_factors(FactorKind kind, std::span<const int> variables, std::span<const int> dofs,
+  void add_factors(bool is_between, std::span<const int> variables, std::span<const int> dofs,
                    int height);
 
   /// That of J^T J. A fixed variable keeps its place in it, but has no neighbours.
@@ -73,10 +71,8 @@ struct Structure {
     int size;
   };
 
-  /// The connected parts of the graph that nothing holds in place. A fixed variable or a prior
-  /// holds a part. The user's factors count only if `trusts_own`, and then they hold whatever they
-  /// touch.
-  std::vector<Part> loose_parts(bool trusts_own) const;
+  /// The parts that between factors connect, and in which no variable is held.
+  std::vector<Part> loose_parts(std::vector<char> is_held) const;
 };
 
 } // namespace torsor::detail

@@ -1,6 +1,7 @@
 #include "solve/arrays.hpp"
 
 #include <cstdlib>
+#include <numeric>
 
 namespace torsor::test {
 namespace {
@@ -248,6 +249,25 @@ TYPED_TEST(SolveGraphs, ConjugateGradientsAndDistantOriginsGiveTheSameCost) {
   const solve::Report report = Posed<Space, SE3>(far).problem.solve();
   EXPECT_TRUE(report.converged());
   EXPECT_NEAR(report.cost / cost, 1, 1e-7);
+}
+
+TYPED_TEST(SolveGraphs, PriorsOnPositionsAlonePlaceAGraph) {
+  TORSOR_SETTING;
+  const Walk<SE3<double>> walk(0, SE3<double>::exp({3, 2, 1, 0.2, 0, 0.4}));
+  Walk<SE3<double>> unplaced = walk;
+  std::ranges::copy(walk.identities.row(1), &unplaced.identities(0));
+  Posed<Space, SE3> posed(unplaced);
+  posed.problem.fix(posed.variables, 0, false);
+  Table rows{1, std::vector<double>(walk.count)};
+  std::iota(rows.values.begin(), rows.values.end(), 0);
+  Table information{36, std::vector<double>(36)};
+  information(0, 0) = information(0, 7) = information(0, 14) = 0.01;
+  posed.problem.add_priors(posed.variables, indices<Space>(rows), numbers<Space>(walk.truth),
+                           numbers<Space>(information));
+  const solve::Report report = posed.problem.solve();
+  EXPECT_EQ(report.start, solve::Start::chordal);
+  EXPECT_TRUE(report.converged());
+  EXPECT_LT(furthest<SE3<double>>(download(posed.poses), walk.truth), 1e-10);
 }
 
 TYPED_TEST(SolveGraphs, AnInvalidElementIsNamed) {
