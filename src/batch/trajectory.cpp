@@ -44,7 +44,7 @@ Track poses_of(const io::Trajectory& trajectory) {
 std::vector<Index> by_time(const std::vector<double>& seconds) {
   std::vector<Index> rows(seconds.size());
   std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, {}, [&](Index row) { return seconds[row]; });
+  std::ranges::sort(rows, {}, [&](Index row) { return std::pair(seconds[row], row); });
   return rows;
 }
 
@@ -79,7 +79,7 @@ std::string time_span(const io::Trajectory& trajectory) {
 /// The poses of the truth and of the estimate that go together.
 std::array<Track, 2> paired(const io::Trajectory& truth, const io::Trajectory& estimate,
                             double max_gap) {
-  const std::array<Track, 2> all{poses_of(truth), poses_of(estimate)};
+  std::array<Track, 2> all{poses_of(truth), poses_of(estimate)};
   if (truth.has_times() != estimate.has_times()) {
     fail((truth.has_times() ? estimate : truth).source->name,
          " has KITTI's matrices and no times, ", "so it cannot be paired with ",

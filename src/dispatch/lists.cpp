@@ -15,13 +15,14 @@ public:
 
   /// `row` is its shape without the leading axes, with -1 for any length.
   void add_input(const char* name, const std::optional<Tensor>& input, const Dims& row) {
-    inputs_.push_back(input ? std::optional(RowTensor{*input, row.size()}) : std::nullopt);
     if (!input) {
+      inputs_.push_back({Tensor(), left_out});
       return;
     }
+    inputs_.push_back({*input, row.size()});
     require_real(call_, first(), *input);
     const auto agrees = [](Index wanted, Index given) { return wanted < 0 || wanted == given; };
-    if (input->rank() < row.size() || !std::ranges::equal(row, inputs_.back()->row(), agrees)) {
+    if (input->rank() < row.size() || !std::ranges::equal(row, inputs_.back().row(), agrees)) {
       std::vector<std::string> sizes;
       for (const Index size : row) {
         sizes.push_back(size < 0 ? "N" : text(size));
@@ -29,7 +30,7 @@ public:
       fail(call_, ": ", name, " must have shape (..., ", join(sizes), "), but has ",
            input->shape());
     }
-    leading_ = broadcast_shapes(leading_, inputs_.back()->leading());
+    leading_ = broadcast_shapes(leading_, inputs_.back().leading());
   }
 
   RowTensor output(const Dims& row) const {
@@ -42,8 +43,8 @@ public:
     std::vector<Tensor> lists(inputs_.size());
     std::vector<const Tensor*> given;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      if (const std::optional<RowTensor>& input = inputs_[i]) {
-        lists[i] = as_list({input->tensor.expand(leading_ + input->row()), input->row_rank});
+      if (const RowTensor& input = inputs_[i]; input.row_rank != left_out) {
+        lists[i] = as_list({input.tensor.expand(leading_ + input.row()), input.row_rank});
         given.push_back(&lists[i]);
       }
     }
@@ -51,7 +52,7 @@ public:
     visit_real(first(), [&]<class Exec, class T>(const Exec& exec, T) {
       std::vector<Rows<const T>> inputs(lists.size());
       for (std::size_t i = 0; i < lists.size(); ++i) {
-        inputs[i] = inputs_[i] ? lower<const T>(lists[i]) : Rows<const T>{};
+        inputs[i] = inputs_[i].row_rank != left_out ? lower<const T>(lists[i]) : Rows<const T>{};
       }
       job(
           LieLists<Exec, T>{}, exec, [](const RowTensor& out) { return lower<T>(as_list(out)); },
@@ -60,13 +61,13 @@ public:
   }
 
 private:
-  const Tensor& first() const {
-    return inputs_.front().value().tensor;
-  } // NOLINT(*-optional-access)
+  static constexpr int left_out = -1;
+
+  const Tensor& first() const { return inputs_.front().tensor; }
 
   const char* call_;
   Region region_;
-  std::vector<std::optional<RowTensor>> inputs_;
+  std::vector<RowTensor> inputs_;
   Dims leading_;
 };
 

@@ -68,7 +68,7 @@ public:
             exec, structure, [&](int row, int column) { return rows.block(graph, row, column); },
             columns_.size()),
         preconditioner_(exec, structure, blocks,
-                        PanelPattern::of(blocks, {}, columns_.size()).value()) {}
+                        PanelPattern::of(blocks, {}, columns_.size()).value_or(PanelPattern())) {}
 
   std::optional<int> prepare(const FactorMatrices& matrices, double damping) override {
     matrix_.assemble(exec_, matrices, damping);
@@ -98,7 +98,7 @@ public:
     for (int step = 0; step < most_steps && squared > goal; ++step) {
       KokkosSparse::spmv(exec_, &handle, "N", 1.0, matrix, direction.view(), 0.0, product.view());
       const double length = squared / dot(direction.data(), product.data());
-      if (!(length > 0 && std::isfinite(length))) {
+      if (length <= 0 || !std::isfinite(length)) {
         break;
       }
       combine(x, x, length, direction.data());

@@ -10,9 +10,6 @@ namespace {
 
 constexpr double unit_rounding = std::numeric_limits<double>::epsilon();
 
-/// A long chain of poses bends so easily that any more would slow it down.
-constexpr double slightest_damping = 4 * unit_rounding;
-
 /// For a start that may be far off. It is Ceres's default too.
 constexpr double cautious_damping = 1e-4;
 
@@ -22,8 +19,8 @@ constexpr double heaviest_damping = 1e32;
 } // namespace
 
 Damping::Damping(bool starts_near, double tolerance)
-    : tolerance_(tolerance), least_(slightest_damping),
-      damping_(starts_near ? slightest_damping : cautious_damping), probe_below_(tolerance) {}
+    : tolerance_(tolerance), damping_(starts_near ? slightest : cautious_damping),
+      probe_below_(tolerance) {}
 
 std::optional<solve::Stop> Damping::after(const TriedStep& step) {
   const double damped = damping_ * step.length;

@@ -31,8 +31,11 @@ public:
   std::optional<solve::Stop> after_failure_to_factor();
 
 private:
+  /// A long chain of poses bends so easily that any more would slow it down.
+  static constexpr double slightest = 4 * std::numeric_limits<double>::epsilon();
+
   double tolerance_;
-  double least_;
+  double least_ = slightest;
   double damping_;
   double growth_ = 2;
   bool keeps_matrix_ = false;

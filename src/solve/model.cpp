@@ -71,7 +71,7 @@ int Model::add(FactorBatch batch, std::span<const Index> rows) {
     batch.information = {as_matrices("information", batch.information, matrices, batch.residuals),
                          batch.information.data};
   }
-  if (const double width = batch.options.loss.width; !(width > 0 && std::isnormal(width * width))) {
+  if (const double width = batch.options.loss.width; width <= 0 || !std::isnormal(width * width)) {
     fail(solver_call, ": the width of a loss must be positive and finite, but is ", width);
   }
 

@@ -26,7 +26,7 @@ struct Model {
 
   /// These two throw if there is none such.
   const Set& set(int number) const;
-  int variable(int set, Index row) const;
+  int variable(int number, Index row) const;
 
   [[noreturn]] void blame_variable(int variable, const std::string& fault) const;
   [[noreturn]] void blame_unknown(int unknown, const std::string& fault) const;

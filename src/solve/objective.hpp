@@ -41,9 +41,9 @@ public:
   using Array = Temporary<T, ExecutionSpace>;
   using State = Array<double>;
 
-  Objective(const ExecutionSpace& space, const Model& of)
-      : exec(space), model(of), structure(of.structure), descent(exec, structure.starts.back()),
-        places_(Array<int>::copy_of(exec, model.places)),
+  Objective(ExecutionSpace space, const Model& of)
+      : exec(std::move(space)), model(of), structure(of.structure),
+        descent(exec, structure.starts.back()), places_(Array<int>::copy_of(exec, model.places)),
         is_fixed_(Array<char>::copy_of(exec, structure.is_fixed)),
         tiles_(Array<Tile>::copy_of(exec, factor_tiles(structure))),
         matrices_(exec, structure.entries), costs_(exec, structure.factors.count()),

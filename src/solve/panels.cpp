@@ -102,7 +102,8 @@ Grouping group_into_panels(const BlockGraph& graph, std::span<const int> order,
     }
     panels[best].level = std::max(panels[best].level, lowest_level);
     levels_used = std::max(levels_used, panels[best].level + 1);
-    if ((entries += Index{width} * columns) > round) {
+    entries += Index{width} * columns;
+    if (entries > round) {
       entries = 0;
       lowest_level = levels_used;
     }

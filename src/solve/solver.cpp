@@ -33,7 +33,7 @@ private:
 template <class ExecutionSpace>
 class SolverOn : public Solver {
 public:
-  explicit SolverOn(const ExecutionSpace& exec) : exec_(exec) {}
+  explicit SolverOn(ExecutionSpace exec) : exec_(std::move(exec)) {}
 
   int add(VariableSet set) override {
     const OnlyCall call("torsor::solve::add_variables", is_busy_);
@@ -63,7 +63,7 @@ public:
 
   solve::Report solve(const solve::Options& options) override {
     const OnlyCall call("torsor::solve::solve", is_busy_);
-    if (options.max_iterations < 0 || !(options.tolerance >= 0 && options.tolerance < 1)) {
+    if (options.max_iterations < 0 || options.tolerance < 0 || !(options.tolerance < 1)) {
       fail("torsor::solve: max_iterations must not be negative, and the tolerance must be in "
            "[0, 1), but they are ",
            options.max_iterations, " and ", options.tolerance);

@@ -31,7 +31,7 @@ struct Manifold<Vec<double, N>> {
   TORSOR_FUNCTION static Mat<double, N> values_by_step(const Vec<double, N>& /*x*/) {
     return Mat<double, N>::identity();
   }
-  TORSOR_FUNCTION static const Vec<double, N>& values(const Vec<double, N>& x) { return x; }
+  TORSOR_FUNCTION static Vec<double, N> values(const Vec<double, N>& x) { return x; }
 };
 
 template <Group Id>
@@ -54,7 +54,7 @@ struct Manifold<LieGroup<double, Id>> {
                               Mat<double, 4, 3>{turn[0], turn[1], turn[2], -0.5 * q.xyz},
                               x.scale());
   }
-  TORSOR_FUNCTION static const typename G::Values& values(const G& x) { return x.values(); }
+  TORSOR_FUNCTION static typename G::Values values(const G& x) { return x.values(); }
 };
 
 /// x in dual numbers, whose slopes from `first` on belong to its own step.
