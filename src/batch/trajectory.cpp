@@ -8,6 +8,8 @@
 #include <torsor/batch/poses.hpp>
 #include <torsor/lie/lists.hpp>
 
+#include <Kokkos_Core.hpp>
+
 #include <numeric>
 
 /// Trajectories are short enough for one thread, so this uses the functions on single elements.
@@ -116,6 +118,12 @@ std::vector<Vec3<double>> positions_of(const Track& track) {
 }
 
 template <class G>
+G best_fit(const std::vector<Vec3<double>>& points, const std::vector<Vec3<double>>& targets) {
+  using List = Kokkos::View<const Vec3<double>*, Kokkos::HostSpace>;
+  return lie::umeyama<G>(List(points.data(), points.size()), List(targets.data(), targets.size()));
+}
+
+template <class G>
 std::vector<Vec3<double>> moved(const G& motion, std::vector<Vec3<double>> points) {
   for (Vec3<double>& point : points) {
     point = motion * point;
@@ -184,8 +192,8 @@ TrajectoryErrors trajectory_on_root(const TrajectoryJob& job, const Options& opt
 
   const std::vector<Vec3<double>> targets = positions_of(truth);
   const std::vector<Vec3<double>> points = positions_of(estimate);
-  const auto similarity = lie::umeyama<Sim3<double>>(points, targets);
-  const std::vector<Vec3<double>> rigid = moved(lie::umeyama<SE3<double>>(points, targets), points);
+  const auto similarity = best_fit<Sim3<double>>(points, targets);
+  const std::vector<Vec3<double>> rigid = moved(best_fit<SE3<double>>(points, targets), points);
   const std::vector<Vec3<double>> similar = moved(similarity, points);
   TrajectoryErrors errors{std::ssize(truth), rms_distance(rigid, targets),
                           rms_distance(similar, targets), similarity.scale()};

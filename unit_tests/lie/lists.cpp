@@ -29,12 +29,15 @@ std::vector<double> as_list(const Vec<double, N>& v) {
 }
 
 template <class G>
-std::vector<G> elements_of(const Table& table) {
-  std::vector<G> elements;
+using List = Kokkos::View<G*, Kokkos::HostSpace>;
+
+template <class G>
+List<G> elements_of(const Table& table) {
+  const List<G> elements("elements", table.rows());
   for (std::int64_t row = 0; row < table.rows(); ++row) {
     typename G::Values values;
     std::ranges::copy(table.row(row), values.values);
-    elements.push_back(G::from_values(values));
+    elements[row] = G::from_values(values);
   }
   return elements;
 }
@@ -64,14 +67,15 @@ TYPED_TEST(LieLists, ACumulativeProductKeepsTheOrderOfItsFactors) {
     const Table steps = rounded_to<T>(scattered<G>(count, 0.1));
     const auto products = upload<Space, T, Kokkos::LayoutLeft>(steps);
     lie::cumulative_product<SE3>(Space(), products, products);
-    std::vector<G> expected = elements_of<G>(steps);
+    const List<G> expected = elements_of<G>(steps);
     lie::cumulative_product(expected, expected);
-    const std::vector<G> found = elements_of<G>(download(products));
+    const List<G> found = elements_of<G>(download(products));
     for (int i = 0; i < count; ++i) {
       ASSERT_LT(distance(found[i], expected[i]), 10 * rounding<T>) << i << " of " << count;
     }
   }
-  std::vector<G> two{G::exp({0, 0, 0, 0, 0, std::numbers::pi / 2}), G::exp({1, 0, 0, 0, 0, 0})};
+  Kokkos::Array<G, 2> two{G::exp({0, 0, 0, 0, 0, std::numbers::pi / 2}),
+                          G::exp({1, 0, 0, 0, 0, 0})};
   lie::cumulative_product(two, two);
   EXPECT_NEAR(two[1].translation()[1], 1, 1e-15);
 }
@@ -89,8 +93,9 @@ void check_mean(double spread) {
 
   const G mean = elements_of<G>(download(result))[0];
   TangentOf<G> sum{};
-  for (int i = 0; const G& x : elements_of<G>(table)) {
-    sum += weights(i++) / (75 * 149) * mean.between(x).log();
+  const List<G> elements = elements_of<G>(table);
+  for (int i = 0; i < 150; ++i) {
+    sum += weights(i) / (75 * 149) * mean.between(elements[i]).log();
   }
   EXPECT_LT(norm(sum), rounding<T>) << spread;
 }
@@ -178,7 +183,7 @@ TYPED_TEST(LieLists, ASplineIsSmoothAndItsVelocityIsItsDerivative) {
   TORSOR_SETTING;
   using G = Sim3<double>;
   const Table table = rounded_to<T>(scattered<G>(6, 0.7));
-  const std::vector<G> controls = elements_of<G>(table);
+  const List<G> controls = elements_of<G>(table);
   const Table times{1, {0, 0.25, 1, 2, 2.5, 3, -0.001, 3.001, NAN}};
   const auto values = poisoned<Space, T>(9, 8);
   const auto velocities = poisoned<Space, T>(9, 7);
