@@ -69,6 +69,8 @@ def lie_cases(device: str) -> Iterator[Case]:
         source, copy = torch.rand(2, values // 2, device=device)
         step = with_backward(partial(getattr(lie, name), "SE3"), *inputs)
         yield f"`{name}`, 2^22 poses", step, "A copy of its bytes", partial(copy.copy_, source)
+        if device != "cpu":
+            yield "The same, as a CUDA graph", replayed(step), "That", partial(copy.copy_, source)
 
 
 def small_cases(device: str) -> Iterator[Case]:

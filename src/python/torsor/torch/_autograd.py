@@ -27,6 +27,8 @@ class Rules(NamedTuple):
     # The tensors by which there is no derivative, and the error that says so.
     sealed: range = range(0)
     refusal: str = ""
+    # For plain tensors, if there is a way that skips the checks: it takes what `vjp` does.
+    plain_vjp: Callable[[Tensors, Tensors, Sequence[Any], Sequence[bool]], Tensors] | None = None
 
 
 class _Seal(_SingleLevelFunction):
@@ -75,7 +77,28 @@ def _node_for(op: RowOperator, rules: Rules) -> Any:
     return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
 
 
-def _needs_gradient(tensors: Tensors) -> bool:
+def _plain_node_for(op: RowOperator, rules: Rules) -> Any:
+    """The same with only what an eager training step needs, since a small call feels every line.
+
+    Its inputs are the options and then the tensors.
+    """
+    kernel, plain_vjp = op.kernel, rules.plain_vjp or rules.vjp
+
+    def forward(context: Any, options: Any, *tensors: Any) -> Any:
+        context.options = options
+        context.save_for_backward(*tensors)
+        return kernel(*tensors, *options)
+
+    def backward(context: Any, *grads: Any) -> tuple[Any, ...]:
+        vjp = plain_vjp if not torch.is_grad_enabled() and are_plain(grads) else rules.vjp
+        needs = context.needs_input_grad[1:]
+        return None, *vjp(grads, context.saved_tensors, context.options, needs)
+
+    methods = {method.__name__: staticmethod(method) for method in (forward, backward)}
+    return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
+
+
+def needs_gradient(tensors: Tensors) -> bool:
     if torch.is_grad_enabled():
         for tensor in tensors:
             if tensor is not None and tensor.requires_grad:
@@ -92,6 +115,7 @@ class Differentiable:
 
     def __init__(self, op: RowOperator, rules: Rules) -> None:
         self.op, self._rules, self._node = op, rules, _node_for(op, rules)
+        self._plain_node = _plain_node_for(op, rules) if rules.plain_vjp else None
         LIBRARY.impl(op.name, self._at_autograd_key, "Autograd")
 
     def __call__(self, *arguments: Any) -> Any:
@@ -99,9 +123,11 @@ class Differentiable:
         tensors = arguments[: op.count]
         if not are_plain(tensors[op.optional :], tensors[: op.optional]):
             return op.overload(*arguments)
-        if _needs_gradient(tensors):
-            return self._recorded(op.kernel, tensors, arguments[op.count :])
-        return op.kernel(*arguments)
+        if not needs_gradient(tensors):
+            return op.kernel(*arguments)
+        if self._plain_node:
+            return self._plain_node.apply(arguments[op.count :], *tensors)
+        return self._recorded(op.kernel, tensors, arguments[op.count :])
 
     def _recorded(self, run: Callable[..., Any], tensors: Tensors, options: Sequence[Any]) -> Any:
         sealed = [tensors[i] for i in self._rules.sealed]
@@ -120,7 +146,7 @@ class Differentiable:
     def _at_autograd_key(self, *arguments: Any) -> Any:
         tensors, options = arguments[: self.op.count], arguments[self.op.count :]
         modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
-        if not _needs_gradient(tensors) and not _has_tangent(tensors):
+        if not needs_gradient(tensors) and not _has_tangent(tensors):
             return self._redispatch(modes, *arguments)
         with enable_single_level_autograd_function():
             return self._recorded(partial(self._redispatch, modes), tensors, options)

@@ -30,7 +30,10 @@ def _is_given(tensors: Tensors) -> list[bool]:
 
 
 def _as_bits(needs: Sequence[bool]) -> int:
-    return sum(1 << i for i, is_needed in enumerate(needs) if is_needed)
+    bits = 0
+    for is_needed in reversed(needs):
+        bits = 2 * bits + is_needed
+    return bits
 
 
 def _or_zeros(directions: Tensors, tensors: Tensors) -> list[torch.Tensor]:
@@ -90,9 +93,12 @@ class Operator:
             inputs: list[Any] = [*own.results, *own.inputs, *own.inputs]
             return Rows(inputs[: len(shapes)], range(grads, grads + count))
 
+        def plain_vjp(given: Tensors, own: Tensors, chosen: Options, needs: Sequence[bool]) -> Any:
+            return as_tuple(backward(*given, *own, *chosen, _as_bits(needs)))
+
         self.forward = Differentiable(
             RowOperator(name, tensors, options, grads, forward, rows),
-            Rules(self.vjp, self.jvp),
+            Rules(self.vjp, self.jvp, plain_vjp=plain_vjp if grads == 1 else None),
         )
         self._backward = Differentiable(
             RowOperator(

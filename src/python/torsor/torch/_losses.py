@@ -8,6 +8,7 @@ from torch.autograd.function import _SingleLevelFunction
 
 from torsor import _core, box
 from torsor._box_arguments import DISTANCE_PENALTY, ENCLOSURE_PENALTY, NO_PENALTY, as_up, choice
+from torsor.torch._autograd import needs_gradient
 from torsor.torch._box_arguments import box_row, require_gradients, require_valid
 from torsor.torch._derivatives import Operator
 from torsor.torch._exchange import call
@@ -43,31 +44,39 @@ _LOSS = Operator("box_loss", ["a", "b"], _OPTIONS, ["loss"], _rows, _forward, _b
 
 
 class _Total(_SingleLevelFunction):
-    """A loss and its sum or mean as one node, for plain tensors. A few thousand pairs take less
-    time than the further nodes and launches would."""
+    """A loss and its sum or mean as one node, for plain tensors that need a gradient.
+
+    A few thousand pairs take less time than further nodes and launches would. The gradient is found
+    here and only scaled later, since on a GPU the backward pass has a thread of its own, where the
+    same call takes several times as long.
+    """
 
     @staticmethod
     def forward(context: Any, a: Any, b: Any, options: tuple[int, int, int], is_mean: bool) -> Any:
         penalty, up, invalid = options
         loss = call(_core._loss, a, b, penalty, up, invalid == _ZERO)
+        count = loss.numel()
         context.options, context.shape = options, loss.shape
-        context.count = loss.numel() if is_mean else 0
-        context.save_for_backward(a, b)
-        total = loss.mean() if context.count else loss.sum()
+        context.share = share = 1 / count if is_mean and count else 1
+        total = loss.mean() if is_mean and count else loss.sum()
+        each = loss.new_full((), share)
+        grads = call(_core._loss_backward, each, a, b, penalty, up, invalid == _ZERO)
+        context.save_for_backward(a, b, *grads)
         if invalid == _RAISE:
-            require_valid(total if loss.numel() else loss, a, b, up)
+            require_valid(total if count else loss, a, b, up)
         return total
 
     @staticmethod
     def backward(context: Any, grad: torch.Tensor) -> tuple[Any, ...]:
-        each = grad / context.count if context.count else grad
-        boxes, needs = context.saved_tensors, context.needs_input_grad[:2]
-        if torch.is_grad_enabled() or not are_plain([each]):
-            grads = _LOSS.vjp([each.expand(context.shape)], boxes, context.options, needs)
-        else:
-            given = each, *boxes, *context.options, needs[0] + 2 * needs[1]
-            grads = _backward(*given)
-        return *grads, None, None
+        a, b, by_a, by_b = context.saved_tensors
+        needs = context.needs_input_grad
+        if torch.is_grad_enabled():
+            each = (grad * context.share).expand(context.shape)
+            return *_LOSS.vjp([each], (a, b), context.options, needs[:2]), None, None
+        _, up, invalid = context.options
+        if invalid == _RAISE:
+            require_gradients(needs[0] + 2 * needs[1], a, b, up)
+        return by_a * grad if needs[0] else None, by_b * grad if needs[1] else None, None, None
 
 
 def _reduced(
@@ -82,7 +91,7 @@ def _reduced(
     choice("reduction", reduction, ("none", "mean", "sum"))
     treatment = choice("invalid", invalid, ("raise", "nan", "zero"))
     options = penalty, as_up(birds_eye), treatment
-    if weight is None and reduction != "none" and are_plain((a, b)):
+    if weight is None and reduction != "none" and are_plain((a, b)) and needs_gradient((a, b)):
         return _Total.apply(a, b, options, reduction == "mean")
     loss = _LOSS.forward(a, b, *options)
     if isinstance(weight, torch.Tensor):
