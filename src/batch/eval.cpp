@@ -1,7 +1,7 @@
 #include "batch/eval_inputs.hpp"
 #include "batch/eval_output.hpp"
-#include "batch/output.hpp"
 #include "batch/scene_job.hpp"
+#include "batch/side_output.hpp"
 #include "dispatch/leading_axes.hpp"
 #include "io/plot.hpp"
 #include "score/engine.hpp"
@@ -16,9 +16,7 @@ class EvaluationJob : public SceneJob {
 public:
   EvaluationJob(Workspace& space, const EvalJob& given, Evaluation& result)
       : SceneJob(space, given.birds_eye), given_(given), result_(result),
-        plot_options_{
-            .output = given.plot, .force = space.options().force, .resume = space.options().resume},
-        files_(checked_inputs()),
+        plot_(space.options(), given.plot), files_(checked_inputs()),
         protocol_(Protocol::of(files_.benchmark, {given.writes_matches})) {
     result.class_names = files_.class_names;
     reports = true;
@@ -90,8 +88,8 @@ public:
       values = given_.writes_matches ? match_values(files_, scores.matches)
                                      : curve_values(scores.results, layout.datasets);
     }
-    if (!given_.plot.empty()) {
-      Output(plot_options_).write_whole(io::plot_of(scores.results, files_.class_names));
+    if (plot_.is_wanted()) {
+      plot_.write(io::plot_of(scores.results, files_.class_names));
     }
     if (given_.protocol == EvalJob::Protocol::plain) {
       std::ranges::move(scores.results, std::back_inserter(result_.scores));
@@ -104,9 +102,7 @@ public:
 private:
   io::BenchmarkFiles checked_inputs() const {
     require_match_thresholds("eval", given_.thresholds);
-    if (!given_.plot.empty()) {
-      Output(plot_options_).check_whole({".svg"});
-    }
+    plot_.check("picture", ".svg");
     io::BenchmarkFiles files = open_benchmark(workspace, given_);
     check_scores(*files.detection_boxes, files.benchmark.detections.scores);
     return files;
@@ -137,7 +133,7 @@ private:
 
   const EvalJob& given_;
   Evaluation& result_;
-  Options plot_options_;
+  SideOutput plot_;
   io::BenchmarkFiles files_;
   std::unique_ptr<Protocol> protocol_;
   Verdicts verdicts_;

@@ -110,8 +110,10 @@ io::Paths edges_of(const io::PoseGraph& graph, const char* colour) {
 }
 
 Optimization optimize_on_root(const OptimizeJob& job, const Options& options) {
-  const SideOutput output(options, options.output, ".g2o", {job.graph});
-  const SideOutput plot(options, job.plot, ".svg", {job.graph});
+  const SideOutput output(options, options.output);
+  const SideOutput plot(options, job.plot);
+  output.check("output", ".g2o", {job.graph});
+  plot.check("output", ".svg", {job.graph});
   Options reading = options;
   reading.output.clear();
   Workspace workspace(reading, {job.graph}, Ranks(Communicator()));
@@ -122,7 +124,7 @@ Optimization optimize_on_root(const OptimizeJob& job, const Options& options) {
   if (graph.is_planar && job.factors.cost == solve::Cost::chordal) {
     weigh_planar_rotations(graph);
   }
-  io::Paths before = edges_of(graph, io::colours::orange);
+  io::Paths before = plot.is_wanted() ? edges_of(graph, io::colours::orange) : io::Paths{};
 
   Optimization result{graph.vertices(), graph.edges(), {}};
   const auto start = std::chrono::steady_clock::now();

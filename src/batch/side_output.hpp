@@ -4,27 +4,29 @@
 
 namespace torsor::detail::batch {
 
-/// A file that a command writes in one piece, if it is asked to. It is checked before the work.
+/// A file that a command writes in one piece, if it is asked to.
 class SideOutput {
 public:
-  SideOutput(Options options, const std::filesystem::path& path, const char* extension,
-             std::initializer_list<std::string> inputs)
-      : options_(std::move(options)) {
-    options_.output = path;
-    options_.resume = false;
+  SideOutput(const Options& options, const std::filesystem::path& path)
+      : options_{.output = path, .force = options.force, .resume = options.resume} {}
+
+  bool is_wanted() const { return !options_.output.empty(); }
+
+  /// Before the work. `what` is its name in a message.
+  void check(const char* what, const char* extension,
+             std::initializer_list<std::string> inputs = {}) const {
     if (!is_wanted()) {
       return;
     }
     std::error_code absent;
     for (const std::string& input : inputs) {
-      if (std::filesystem::equivalent(input, path, absent)) {
-        fail("the output ", path.string(), " is also an input");
+      if (std::filesystem::equivalent(input, options_.output, absent)) {
+        fail("the output ", options_.output.string(), " is also an input");
       }
     }
-    Output(options_).check_whole({extension}, "output");
+    Output(options_).check_whole({extension}, what);
   }
 
-  bool is_wanted() const { return !options_.output.empty(); }
   void write(std::string_view contents) const { Output(options_).write_whole(contents); }
 
 private:

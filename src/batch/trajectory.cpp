@@ -164,7 +164,8 @@ TrajectoryErrors trajectory_on_root(const TrajectoryJob& job, const Options& opt
   if (!(job.max_gap >= 0) || !std::isfinite(job.offset)) {
     fail("--max-gap must not be negative, and --offset must be finite");
   }
-  const SideOutput plot(options, job.plot, ".svg", {job.truth, job.estimate});
+  const SideOutput plot(options, job.plot);
+  plot.check("output", ".svg", {job.truth, job.estimate});
   Options reading = options;
   reading.output.clear();
   Workspace workspace(reading, {job.truth, job.estimate}, Ranks(Communicator()));

@@ -12,6 +12,8 @@ namespace {
 
 using solve::LinearSolver;
 
+static_assert(most_solver_width <= most_panel_rows, "a variable must fit in one panel");
+
 /// Stands for one call of a problem. A second, from a progress callback or from another thread,
 /// would overwrite what the first is working on.
 class OnlyCall {
