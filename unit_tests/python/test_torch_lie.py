@@ -104,3 +104,18 @@ def test_a_pose_far_from_the_origin_keeps_its_gradient(uniform):
     far = near + near.new_tensor([1e6, -1e6, 1e5, 0, 0, 0, 0])
     gradient = torch.func.grad(lambda x: lie.act("SE3", x, points).sum())
     assert torch.allclose(gradient(far), gradient(near))
+
+
+def test_a_result_that_gets_no_gradient_gives_none(device):
+    class Stop(torch.autograd.Function):
+        @staticmethod
+        def forward(context, x):
+            return x.clone()
+
+        @staticmethod
+        def backward(context, grad):
+            return None
+
+    steps = torch.full((2, 6), torch.nan, device=device, requires_grad=True)
+    Stop.apply(torsor.torch.lie.exp("SE3", steps)).sum().backward()
+    assert steps.grad is None

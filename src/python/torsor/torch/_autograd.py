@@ -17,18 +17,19 @@ from torch.autograd.function import _SingleLevelFunction
 from torsor.torch._operator import LIBRARY, RowOperator, are_plain, as_returned
 
 Tensors = Sequence[Any]  # with None for a zero
+Vjp = Callable[[Tensors, Tensors, Sequence[Any], Sequence[bool]], Tensors]
 
 
 class Rules(NamedTuple):
     # From the results' gradients, the tensors, the options and which tensors need a gradient.
-    vjp: Callable[[Tensors, Tensors, Sequence[Any], Sequence[bool]], Tensors]
+    vjp: Vjp
     # From the tensors' tangents, the tensors and the options.
     jvp: Callable[[Tensors, Tensors, Sequence[Any]], Tensors]
     # The tensors by which there is no derivative, and the error that says so.
     sealed: range = range(0)
     refusal: str = ""
-    # For plain tensors, if there is a way that skips the checks: it takes what `vjp` does.
-    plain_vjp: Callable[[Tensors, Tensors, Sequence[Any], Sequence[bool]], Tensors] | None = None
+    # For plain tensors and a single result, if there is a way that skips the checks.
+    plain_vjp: Vjp | None = None
 
 
 class _Seal(_SingleLevelFunction):
@@ -77,22 +78,25 @@ def _node_for(op: RowOperator, rules: Rules) -> Any:
     return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
 
 
-def _plain_node_for(op: RowOperator, rules: Rules) -> Any:
+def _plain_node_for(op: RowOperator, checked_vjp: Vjp, plain_vjp: Vjp) -> Any:
     """The same with only what an eager training step needs, since a small call feels every line.
 
     Its inputs are the options and then the tensors.
     """
-    kernel, plain_vjp = op.kernel, rules.plain_vjp or rules.vjp
+    kernel = op.kernel
 
     def forward(context: Any, options: Any, *tensors: Any) -> Any:
         context.options = options
         context.save_for_backward(*tensors)
+        context.set_materialize_grads(False)
         return kernel(*tensors, *options)
 
-    def backward(context: Any, *grads: Any) -> tuple[Any, ...]:
-        vjp = plain_vjp if not torch.is_grad_enabled() and are_plain(grads) else rules.vjp
+    def backward(context: Any, grad: torch.Tensor | None) -> tuple[Any, ...]:
+        if grad is None:
+            return (None,) * (1 + op.count)
+        vjp = plain_vjp if not torch.is_grad_enabled() and are_plain([grad]) else checked_vjp
         needs = context.needs_input_grad[1:]
-        return None, *vjp(grads, context.saved_tensors, context.options, needs)
+        return None, *vjp([grad], context.saved_tensors, context.options, needs)
 
     methods = {method.__name__: staticmethod(method) for method in (forward, backward)}
     return type(op.name.title().replace("_", ""), (_SingleLevelFunction,), methods)
@@ -115,7 +119,7 @@ class Differentiable:
 
     def __init__(self, op: RowOperator, rules: Rules) -> None:
         self.op, self._rules, self._node = op, rules, _node_for(op, rules)
-        self._plain_node = _plain_node_for(op, rules) if rules.plain_vjp else None
+        self._plain_node = rules.plain_vjp and _plain_node_for(op, rules.vjp, rules.plain_vjp)
         LIBRARY.impl(op.name, self._at_autograd_key, "Autograd")
 
     def __call__(self, *arguments: Any) -> Any:
