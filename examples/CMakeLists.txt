@@ -54,6 +54,8 @@ if(TARGET Torsor::solve)
   endif()
   expect(pose_graph generated "optimum 0.000000 after")
   expect(pose_graph grid "start 120559.798.*optimum 1025.398" pose_graphs/smallGrid3D.g2o)
+  expect(pose_graph garage "start 16723.840.*optimum 1.26252" pose_graphs/parking-garage.g2o)
+  expect(pose_graph sphere "start 2577260.05.*optimum 1687.005" pose_graphs/sphere2500.g2o)
   expect(bundle_adjustment generated " to 0.000000 in .*: converged")
   expect(bundle_adjustment ladybug "cost 850912.46.* to 13344\\.(2|3[01]).*: converged"
     bundle/problem-49-7776-pre.txt)
