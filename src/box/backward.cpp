@@ -64,8 +64,15 @@ struct Forward {
       return unusual_gradients(weights, iou(row, column), boxes.solid(a), boxes.corners(a),
                                boxes.solid(b), boxes.corners(b));
     }
+    return parallelepiped_gradients(weights, row, column, pair);
+  }
+
+  /// The same where neither box needs its hull. The IoU of an invalid one makes both gradients NaN.
+  TORSOR_FUNCTION Gradients<SolidGradient> parallelepiped_gradients(const PairWeights& weights,
+                                                                    Index row, Index column,
+                                                                    BoxPair pair) const {
     return pair_gradients(
-        weights, boxes.solid(a), boxes.solid(b),
+        weights, boxes.solid(pair.first), boxes.solid(pair.second),
         ClipFaces<ClipInLanes<ScalarOn<ExecutionSpace, double>>>{iou(row, column)});
   }
 };
@@ -75,8 +82,9 @@ class ForwardPass {
 public:
   ForwardPass(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
               const Shape& shape, BirdsEye birds_eye)
-      : prepared_(exec, a, b, {Ratio::over_union, birds_eye}), iou_(exec, element_count(shape)),
-        forward_{prepared_.boxes(), iou_.rows(shape)} {
+      : prepared_(exec, a, b, {Ratio::over_union, birds_eye},
+                  shape.size() == 1 ? Pairing::row_by_row : Pairing::all_pairs),
+        iou_(exec, element_count(shape)), forward_{prepared_.boxes(), iou_.rows(shape)} {
     using Kernels = OverlapKernels<ExecutionSpace, T>;
     if (shape.size() == 1) {
       Kernels::listed(exec, forward_.boxes, {nullptr, shape[0]}, shape[0], {{}, forward_.iou});
@@ -114,13 +122,13 @@ struct GradientRows {
     if (row >= output.count()) {
       return;
     }
-    const Mat3<double> edges =
-        boxes.visit(row, [](const auto& box) TORSOR_INLINE { return fit(box).half_edges; });
-    const FitGradient by_edges = terms.birds_eye == BirdsEye::off
-                                     ? by_fit(gradient, edges)
-                                     : by_fit_from_above(gradient, edges, up_axis(terms.birds_eye));
-    const bool is_dropped = terms.zero_invalid && Kokkos::isnan(gradient.volume);
     boxes.visit(row, [&](const auto& box) TORSOR_INLINE {
+      const Mat3<double> edges = fit(box).half_edges;
+      const FitGradient by_edges =
+          terms.birds_eye == BirdsEye::off
+              ? by_fit(gradient, edges)
+              : by_fit_from_above(gradient, edges, up_axis(terms.birds_eye));
+      const bool is_dropped = terms.zero_invalid && Kokkos::isnan(gradient.volume);
       output.store(row, is_dropped ? std::decay_t<decltype(box)>{} : form_gradient(by_edges, box));
     });
   }
@@ -131,30 +139,33 @@ TORSOR_FUNCTION T loss_from(double iou, double penalty, PairTerms terms) {
   return terms.zero_invalid && Kokkos::isnan(iou) ? 0 : static_cast<T>(1 - iou + penalty);
 }
 
-template <class ExecutionSpace, class T>
+/// Without `IsGeneral`, it has no code for hulls or for the enclosure penalty. Calls to those take
+/// registers from the clipping even where they are never made, which costs a GPU a tenth of its
+/// time.
+template <class ExecutionSpace, class T, bool IsGeneral>
 struct PairedGradients {
   Forward<ExecutionSpace, T> forward;
   OverlapWeights<T> grad;
   GradientRows<T> a, b;
-  double by_every_loss = 0; ///< an incoming gradient that all the pairs share
-  Rows<T> plain_loss = {};  ///< if given, this gets 1 - IoU, which saves a launch
+  double by_every_loss; ///< an incoming gradient that all the pairs share
+  Rows<T> plain_loss;   ///< if given, this gets 1 - IoU, which saves a launch
 
   KOKKOS_FUNCTION void operator()(Index row) const {
     if (plain_loss.given()) {
       plain_loss(row) = loss_from<T>(forward.iou(row), 0, a.terms);
     }
     const BoxPair pair{row, a.boxes.count() + row};
-    const Penalty penalty = a.terms.penalty;
+    const bool encloses = IsGeneral && a.terms.penalty == Penalty::enclosure;
     const double by_loss = weight_at(grad.loss, row) + by_every_loss;
     PairWeights weights{weight_at(grad.volume, row), weight_at(grad.iou, row), 0};
-    if (penalty == Penalty::distance) {
+    if (a.terms.penalty == Penalty::distance) {
       weights.loss = by_loss;
     } else {
-      weights.iou +=
-          by_loss * (penalty == Penalty::none ? -1 : forward.enclosure(row, pair).by_iou - 1);
+      weights.iou += by_loss * (encloses ? forward.enclosure(row, pair).by_iou - 1 : -1);
     }
-    auto gradients = forward.gradients(weights, row, 0, pair);
-    if (penalty == Penalty::enclosure) { // found again, since the clipping needs all the registers
+    auto gradients = IsGeneral ? forward.gradients(weights, row, 0, pair)
+                               : forward.parallelepiped_gradients(weights, row, 0, pair);
+    if (encloses) { // found again, since the clipping needs all the registers
       forward.enclosure(row, pair).add_gradients(by_loss, gradients);
     }
     TORSOR_KEEP_ROLLED
@@ -251,7 +262,8 @@ template <class ExecutionSpace, class T>
 void BoxBackward<ExecutionSpace, T>::overlap(const ExecutionSpace& exec, const char* call,
                                              Pairing pairing, PairTerms terms,
                                              const OverlapWeights<T>& grad, Rows<const T> a,
-                                             Rows<const T> b, Rows<T> grad_a, Rows<T> grad_b) {
+                                             Rows<const T> b, Rows<T> grad_a, Rows<T> grad_b,
+                                             const SummedLoss<T>& summed) {
   const Region region(call);
   const GradientRows<T> of_a(call, "grad_a", {call, "a", a}, grad_a, terms);
   const GradientRows<T> of_b(call, "grad_b", {call, "b", b}, grad_b, terms);
@@ -259,12 +271,31 @@ void BoxBackward<ExecutionSpace, T>::overlap(const ExecutionSpace& exec, const c
   grad.volume.require_shape(call, "grad_volume", shape);
   grad.iou.require_shape(call, "grad_iou", shape);
   grad.loss.require_shape(call, "grad", shape);
+  summed.loss.require_shape(call, "loss", shape);
 
   const ForwardPass<ExecutionSpace, T> forward(exec, of_a.boxes, of_b.boxes, shape,
                                                terms.birds_eye);
   if (pairing == Pairing::row_by_row) {
-    for_each_index(call, exec, shape[0],
-                   PairedGradients<ExecutionSpace, T>{forward.result(), grad, of_a, of_b});
+    const bool is_plain = terms.penalty == Penalty::none;
+    if (summed.loss.given() && !is_plain) {
+      for_each_index(call, exec, shape[0],
+                     PenalisedLoss<ExecutionSpace, T>{forward.result(), summed.loss, terms});
+    }
+    const auto run = [&](auto is_general) {
+      // A CPU gains nothing from a second kernel.
+      using Kernel = PairedGradients<ExecutionSpace, T,
+                                     is_host<ExecutionSpace> || decltype(is_general)::value>;
+      for_each_index(call, exec, shape[0],
+                     Kernel{forward.result(), grad, of_a, of_b, summed.weight,
+                            is_plain ? summed.loss : Rows<T>()});
+    };
+    const bool has_corners =
+        of_a.boxes.form() == BoxForm::corners || of_b.boxes.form() == BoxForm::corners;
+    if (has_corners || terms.penalty == Penalty::enclosure) {
+      run(std::true_type{});
+    } else {
+      run(std::false_type{});
+    }
   } else {
     const NumberedPairs numbered{nullptr, shape[0]};
     const OverlapTerms<ExecutionSpace, T> summands{forward.result(), grad};
@@ -330,28 +361,6 @@ void BoxBackward<ExecutionSpace, T>::loss(const ExecutionSpace& exec, const char
   const ForwardPass<ExecutionSpace, T> forward(exec, a_boxes, b_boxes, shape, terms.birds_eye);
   for_each_index(call, exec, loss.count(),
                  PenalisedLoss<ExecutionSpace, T>{forward.result(), loss, terms});
-}
-
-template <class ExecutionSpace, class T>
-void BoxBackward<ExecutionSpace, T>::loss_with_gradients(const ExecutionSpace& exec,
-                                                         const char* call, PairTerms terms,
-                                                         double weight, Rows<const T> a,
-                                                         Rows<const T> b, Rows<T> loss,
-                                                         Rows<T> grad_a, Rows<T> grad_b) {
-  const GradientRows<T> of_a(call, "grad_a", {call, "a", a}, grad_a, terms);
-  const GradientRows<T> of_b(call, "grad_b", {call, "b", b}, grad_b, terms);
-  const Shape shape = result_shape(call, Pairing::row_by_row, of_a.boxes, of_b.boxes);
-  loss.require_shape(call, "loss", shape);
-
-  const ForwardPass<ExecutionSpace, T> pass(exec, of_a.boxes, of_b.boxes, shape, terms.birds_eye);
-  const Forward<ExecutionSpace, T>& forward = pass.result();
-  PairedGradients<ExecutionSpace, T> gradients{forward, {}, of_a, of_b, weight};
-  if (terms.penalty == Penalty::none) {
-    gradients.plain_loss = loss;
-  } else {
-    for_each_index(call, exec, shape[0], PenalisedLoss<ExecutionSpace, T>{forward, loss, terms});
-  }
-  for_each_index(call, exec, shape[0], gradients);
 }
 
 TORSOR_INSTANTIATE_FOR_REALS(BoxBackward)

@@ -22,10 +22,10 @@ struct CountInvalid {
 template <class ExecutionSpace, class T>
 Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a,
                                             const BoxRows<const T>& b, Measure measure,
-                                            BoxImages images, bool in_order)
+                                            BoxImages images, bool in_order, bool with_bounds)
     : count_(a.count() + b.count() + images.count),
       values_(exec, SolidTable<ExecutionSpace>::values_for(count_)), kinds_(exec, count_),
-      limits_(exec, in_order ? 6 * count_ + padding : 0),
+      limits_(exec, with_bounds ? 6 * count_ + padding : 0),
       boxes_{a,
              b,
              {values_.data(), in_order ? SolidTable<ExecutionSpace>::block : 1},
@@ -33,7 +33,7 @@ Preparation<ExecutionSpace, T>::Preparation(const ExecutionSpace& exec, const Bo
              limits_.data(),
              measure,
              images.images} {
-  if (is_host<ExecutionSpace> && in_order) {
+  if (is_host<ExecutionSpace> && with_bounds) {
     std::fill_n(limits_.data() + 6 * count_, padding, T(0));
   }
   for_each_index("torsor::box::prepare", exec, count_, boxes_);
@@ -115,7 +115,7 @@ void BoxOverlap<ExecutionSpace, T>::run(const ExecutionSpace& exec, Pairing pair
     return Kernel::Shares::run(call, exec, a.count(), Kernel::scratch_bytes,
                                Kernel{a_boxes, b_boxes, measure.ratio, {volume, iou}});
   }
-  const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, measure);
+  const Preparation<ExecutionSpace, T> prepared(exec, a_boxes, b_boxes, measure, pairing);
   if (paired) {
     Kernels::listed(exec, prepared.boxes(), {nullptr, a.count()}, a.count(), {volume, iou});
   } else {

@@ -12,7 +12,7 @@ namespace torsor::detail {
 template <class ExecutionSpace, class T>
 struct PairShares {
   using Team = typename OverlapTeams<ExecutionSpace, T>::member_type;
-  using Throttle = HullThrottle<Team, T>;
+  using Throttle = HullThrottle<Team>;
 
   static constexpr int lanes = pairs_at_once<ExecutionSpace, T>;
   static constexpr int team_size = overlap_team_size<ExecutionSpace>;

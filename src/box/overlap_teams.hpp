@@ -18,8 +18,8 @@ inline constexpr int overlap_team_size = is_host<ExecutionSpace> ? 1 : 128;
 
 /// Lets the threads of a team take their unusual pairs a few at a time, after the ordinary ones.
 /// Clipping a convex hull takes kilobytes of thread-local memory. If all of a GPU's threads did so
-/// at once, that would outgrow its caches, and the pairs would take over twice as long.
-template <class Team, class T>
+/// at once, that would outgrow its caches, and a pair that is cut would take longer.
+template <class Team>
 class HullThrottle {
 public:
   static constexpr std::size_t scratch_bytes = sizeof(double);
@@ -35,9 +35,9 @@ public:
   /// Every thread of the team makes the call.
   template <class Work>
   TORSOR_FUNCTION void run(bool has_work, const Work& work) const {
-    // A multiprocessor of an H100 is quickest with four to six warps of 32 at work, and it holds
-    // four teams in float and three in double. The results do not depend on this.
-    constexpr int at_once = sizeof(T) == 4 ? 32 : 64;
+    // With two warps of each team at work, an H100 is near its best both for hulls in general
+    // position and for those that it must cut. The results do not depend on this.
+    constexpr int at_once = 64;
     if (has_work) {
       Kokkos::atomic_store(is_needed_, 1);
     }

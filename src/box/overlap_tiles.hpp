@@ -16,7 +16,7 @@ class AllPairs {
   using S = ScalarOn<ExecutionSpace, T>;
   using Policy = OverlapTeams<ExecutionSpace, T>;
   using Team = typename Policy::member_type;
-  using Throttle = HullThrottle<Team, T>;
+  using Throttle = HullThrottle<Team>;
   using Slot = std::uint16_t; ///< a pair's row-major position within its tile
 
   static constexpr int lanes = lane_count<S>;

@@ -196,14 +196,15 @@ template <class ExecutionSpace, class T>
 struct Preparation {
   using Boxes = PreparedBoxes<ExecutionSpace, T>;
 
+  /// Boxes that are paired row by row get no bounds.
   Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
-              Measure measure)
-      : Preparation(exec, a, b, measure, {}, true) {}
+              Measure measure, Pairing pairing = Pairing::all_pairs)
+      : Preparation(exec, a, b, measure, {}, true, pairing == Pairing::all_pairs) {}
 
   /// For a list of pairs, which reads the boxes in any order and needs no bounds.
   Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
               Measure measure, BoxImages images)
-      : Preparation(exec, a, b, measure, images, false) {}
+      : Preparation(exec, a, b, measure, images, false, false) {}
 
   const Boxes& boxes() const { return boxes_; }
 
@@ -212,7 +213,7 @@ struct Preparation {
 
 private:
   Preparation(const ExecutionSpace& exec, const BoxRows<const T>& a, const BoxRows<const T>& b,
-              Measure measure, BoxImages images, bool in_order);
+              Measure measure, BoxImages images, bool in_order, bool with_bounds);
 
   /// Spare entries, so that a SIMD load of bounds may start at the last box.
   static constexpr int padding = lane_count<ScalarOn<ExecutionSpace, T>> - 1;

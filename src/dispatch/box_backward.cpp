@@ -66,13 +66,14 @@ std::vector<Tensor> box_total_loss(const Tensor& a, const Tensor& b, PairTerms t
   if (wanted.second) {
     outputs.push_back(operands.output(operands.b.row()));
   }
-  operands.run(outputs, [&]<class Exec, class T>(const Exec& exec, T,
-                                                 const std::vector<Tensor>& views) {
-    BoxBackward<Exec, T>::loss_with_gradients(
-        exec, call, terms, is_mean ? 1 / static_cast<double>(count) : 1, lower<const T>(views[0]),
-        lower<const T>(views[1]), lower<T>(views[2]), wanted.first ? lower<T>(views[3]) : Rows<T>(),
-        wanted.second ? lower<T>(views.back()) : Rows<T>());
-  });
+  operands.run(outputs,
+               [&]<class Exec, class T>(const Exec& exec, T, const std::vector<Tensor>& views) {
+                 BoxBackward<Exec, T>::overlap(
+                     exec, call, Pairing::row_by_row, terms, {}, lower<const T>(views[0]),
+                     lower<const T>(views[1]), wanted.first ? lower<T>(views[3]) : Rows<T>(),
+                     wanted.second ? lower<T>(views.back()) : Rows<T>(),
+                     {lower<T>(views[2]), is_mean ? 1 / static_cast<double>(count) : 1});
+               });
 
   const Tensor& loss = outputs[0].tensor;
   std::vector<Tensor> results{is_mean ? loss.mean() : loss.sum()};

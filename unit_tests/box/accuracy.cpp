@@ -334,6 +334,60 @@ TYPED_TEST(BoxAccuracy, FrustumsAndPyramids) {
   }
 }
 
+using Reshape = std::function<BoxValues(const BoxValues& corners, int row)>;
+
+/// Only a GPU's calls take this way, so it is called directly. Returns how many pairs it answered.
+int expect_exact_by_edges(const PairMaker& make, const Reshape& reshape, int count) {
+  const auto [a, b] = make_pairs(make, count);
+  int answered = 0;
+  for (int i = 0; i < count; ++i) {
+    const BoxValues values[] = {reshape(corners_of(a.row(i)), i),
+                                reshape(corners_of(b.row(i)), i / 4)};
+    CornerBox<double> boxes[2] = {};
+    for (int k = 0; k < 48; ++k) {
+      boxes[k / 24].corners[k % 24 / 3][k % 3] = values[k / 24][k % 24];
+    }
+    const detail::Solid solids[] = {detail::prepare(boxes[0]), detail::prepare(boxes[1])};
+    const int smaller = solids[0].volume < solids[1].volume ? 0 : 1;
+    const double volume = detail::volume_by_edges(solids[smaller], boxes[smaller],
+                                                  solids[1 - smaller], boxes[1 - smaller]);
+    if (!std::isnan(volume)) {
+      ++answered;
+      const double truth = true_overlap(values[0], values[1]).volume;
+      EXPECT_NEAR(volume, truth, truth == 0 ? 0 : iou_tolerance<double> * solids[smaller].volume)
+          << "row " << i;
+    }
+  }
+  return answered;
+}
+
+TEST(BoxHulls, EdgesGiveTheVolumeInGeneralPositionAndOtherwiseNoAnswer) {
+  const auto flat_faced = [](const BoxValues& corners, int i) {
+    return tapered(corners, 1 - 0.25 * (i % 4));
+  };
+  const auto rounded = [&](const BoxValues& exact, int i) {
+    BoxValues corners = flat_faced(exact, i);
+    const double grid = i % 3 == 0 ? 0x1p-10 : 0x1p-30;
+    for (double& value : corners) {
+      value = std::round(value / grid) * grid;
+    }
+    if (i % 5 == 0) { // mirrored
+      std::rotate(corners.begin(), corners.begin() + 12, corners.end());
+    }
+    return corners;
+  };
+  for (const Reshape& reshape : {Reshape(flat_faced), Reshape(rounded)}) {
+    EXPECT_GE(expect_exact_by_edges(general, reshape, 200), 198);
+    for (const char* name : {"coplanar or touching", "nearly coplanar"}) {
+      SCOPED_TRACE(name);
+      const int answered = expect_exact_by_edges(families.at(name), reshape, 200);
+      EXPECT_TRUE(answered > 10 && answered < 190) << answered;
+    }
+  }
+  const auto pyramid = [](const BoxValues& corners, int /*i*/) { return tapered(corners, 0); };
+  EXPECT_EQ(expect_exact_by_edges(general, pyramid, 20), 0);
+}
+
 TYPED_TEST(BoxAccuracy, ASlabsWidthDoesNotBlurASolidThatDipsIntoIt) {
   TORSOR_SETTING;
   constexpr double depth = 0x1p-20;

@@ -109,6 +109,24 @@ TYPED_TEST(Math, AKernelSumsVectors) {
   EXPECT_EQ(total, (Vec3<T>{100, 4950, 328350}));
 }
 
+template <class T>
+struct Saturated {
+  Kokkos::Array<T, 10> values;
+
+  KOKKOS_FUNCTION T operator()(int i) const { return detail::saturate(values[i]); }
+};
+
+TYPED_TEST(Math, SaturateKeepsEveryBitBetweenZeroAndOne) {
+  TORSOR_SETTING;
+  constexpr T epsilon = detail::epsilon<T>;
+  constexpr T infinity = detail::infinity<T>;
+  constexpr T nan = detail::not_a_number<T>;
+  const Saturated<T> saturated{{-infinity, -epsilon, nan, -nan, epsilon / 3, 1 - epsilon, 1,
+                                1 + epsilon, T(7) / 3, infinity}};
+  EXPECT_EQ(in_kernel<Space>(10, saturated),
+            (std::vector<T>{0, 0, 0, 0, epsilon / 3, 1 - epsilon, 1, 1, 1, 1}));
+}
+
 TEST(MathQuaternion, MatricesComposeAndConvertBack) {
   using Q = Quaternion<double>;
   const Q quarter_turn = Q::from_values(normalize(Vec4<double>{0, 0, 1, 1}));

@@ -34,12 +34,11 @@ struct ScratchCopy<Kokkos::Cuda> {
   }
 };
 
-/// In double, functions need from 32 to 128 registers. In one shared kernel the light ones would
-/// have the low occupancy of the heaviest, and lose up to a third of their speed. So each has its
-/// own kernel.
-template <class... Functions>
-struct TeamsFor<Kokkos::Cuda, double, Functions...>
-    : SeparateRowTeams<Kokkos::Cuda, double, Functions...> {};
+/// Functions need from 32 to 128 registers. In one shared kernel the light ones would have the low
+/// occupancy of the heaviest, and lose up to a seventh of their speed in float and a third in
+/// double. So each has its own kernel.
+template <class T, class... Functions>
+struct TeamsFor<Kokkos::Cuda, T, Functions...> : SeparateRowTeams<Kokkos::Cuda, T, Functions...> {};
 
 } // namespace torsor::detail
 #endif

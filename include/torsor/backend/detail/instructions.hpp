@@ -28,6 +28,15 @@ TORSOR_FUNCTION float saturate(float x) {
   return __saturatef(x);
 }
 
+/// A double has no such instruction, and its minimum and maximum take five each. But positive
+/// doubles are ordered as their high words are, so those can be clamped as integers.
+TORSOR_FUNCTION double saturate(double x) {
+  constexpr int one = 0x3FF00000; // the high word of 1.0
+  const int high = __double2hiint(x);
+  const int clamped = high < one ? high : one;
+  return __hiloint2double(x > 0 ? clamped : 0, x > 0 && high < one ? __double2loint(x) : 0);
+}
+
 /// A quarter of the instructions of a division that is rounded correctly.
 TORSOR_FUNCTION float quick_divide(float a, float b) {
   float reciprocal;

@@ -21,11 +21,19 @@ struct OverlapWeights {
   Rows<const T> volume, iou, loss;
 };
 
+/// Lets a paired backward pass find the loss too, from one preparation of the boxes.
+template <class T>
+struct SummedLoss {
+  Rows<T> loss;
+  double weight = 0; ///< the incoming gradient of the loss's sum
+};
+
 template <class ExecutionSpace, class T>
 struct BoxBackward {
   static void overlap(const ExecutionSpace& exec, const char* call, Pairing pairing,
                       PairTerms terms, const OverlapWeights<T>& grad, Rows<const T> a,
-                      Rows<const T> b, Rows<T> grad_a, Rows<T> grad_b);
+                      Rows<const T> b, Rows<T> grad_a, Rows<T> grad_b,
+                      const SummedLoss<T>& summed = {});
   static void listed(const ExecutionSpace& exec, BirdsEye birds_eye, const OverlapWeights<T>& grad,
                      Rows<const T> a, Rows<const T> b, const ListedRows& list, Rows<T> grad_a,
                      Rows<T> grad_b);
@@ -33,10 +41,6 @@ struct BoxBackward {
                      Rows<T> grad_boxes);
   static void loss(const ExecutionSpace& exec, const char* call, PairTerms terms, Rows<const T> a,
                    Rows<const T> b, Rows<T> loss);
-  /// The loss, and the gradients of `weight` times its sum, from one preparation of the boxes.
-  static void loss_with_gradients(const ExecutionSpace& exec, const char* call, PairTerms terms,
-                                  double weight, Rows<const T> a, Rows<const T> b, Rows<T> loss,
-                                  Rows<T> grad_a, Rows<T> grad_b);
 };
 
 template <class Exec, class Volume, class Iou, class Loss, class A, class B, class DA, class DB>

@@ -6,9 +6,45 @@
 /// corners were rounded more coarsely than their type.
 namespace torsor::detail {
 
+/// Seen from outside, the face on its left lies to the left of the way from one vertex to the
+/// other. Its four numbers are the bytes of one word, which stays in a register.
+struct Edge {
+  std::uint32_t bytes;
+
+  TORSOR_FUNCTION static Edge of(unsigned from, unsigned to, unsigned left, unsigned right) {
+    return {from | (left << 8) | (to << 16) | (right << 24)};
+  }
+
+  /// One of a cube's twelve. Bit k of a corner says on which side of axis k it lies, and faces 2 k
+  /// and 2 k + 1 are the low and the high one across that axis.
+  TORSOR_FUNCTION static Edge of_cube(int i) {
+    const int k = i / 4;
+    const int u = (k + 1) % 3;
+    const int v = (k + 2) % 3;
+    const int u_side = i & 1;
+    const int v_side = (i >> 1) & 1;
+    const int from = (u_side << u) | (v_side << v);
+    const int u_face = 2 * u + u_side;
+    const int v_face = 2 * v + v_side;
+    return of(from, from | (1 << k), u_side == v_side ? u_face : v_face,
+              u_side == v_side ? v_face : u_face);
+  }
+
+  TORSOR_FUNCTION unsigned from() const { return bytes & 0xFF; }
+  TORSOR_FUNCTION unsigned left() const { return (bytes >> 8) & 0xFF; }
+  TORSOR_FUNCTION unsigned to() const { return (bytes >> 16) & 0xFF; }
+  TORSOR_FUNCTION unsigned right() const { return bytes >> 24; }
+
+  /// For a condition of 0 or 1.
+  TORSOR_FUNCTION Edge reversed_if(unsigned condition) const {
+    return {(bytes << (16 * condition)) | (bytes >> (16 * condition))};
+  }
+};
+
 class Hull {
 public:
   static constexpr int triangle_count = 12;
+  static constexpr int edge_count = 18;
 
   /// A face may sag by this share of the solid's depth behind it and still count as flat.
   static constexpr double greatest_warp = 0.02;
@@ -48,6 +84,24 @@ public:
   TORSOR_FUNCTION Triangle triangle(int i) const {
     const Vec3<int> loop = triangle_corners(i);
     return {corners[loop[0]], corners[loop[1]], corners[loop[2]]};
+  }
+
+  /// The twelve edges of a box, and then the diagonal of each face. They lie between triangles.
+  TORSOR_FUNCTION Edge edge(int i) const {
+    if (i >= 12) {
+      const int face = i - 12;
+      return Edge::of(loop_corner(face, 0), loop_corner(face, 2), 2 * face + 1, 2 * face);
+    }
+    const Edge plain = Edge::of_cube(i);
+    // A face's second triangle has the two sides that meet at its last corner.
+    const auto triangle_in = [&](unsigned face) TORSOR_INLINE {
+      const auto last = static_cast<unsigned>(loop_corner(static_cast<int>(face), 3));
+      return 2 * face + (last == plain.from() || last == plain.to() ? 1 : 0);
+    };
+    const unsigned left = triangle_in(plain.left());
+    const unsigned right = triangle_in(plain.right());
+    return Edge::of(plain.from(), plain.to(), is_mirrored_ ? right : left,
+                    is_mirrored_ ? left : right);
   }
 
   KOKKOS_FUNCTION double volume() const {
@@ -128,13 +182,13 @@ private:
       twists[face] = dot(at(1) - at(0), twice_area);
       twelve_volumes += dot(at(0) - corners[0] + (at(1) - corners[0]), twice_area);
     }
-    const bool is_mirrored = copysign(1.0, twelve_volumes) < 0;
+    is_mirrored_ = copysign(1.0, twelve_volumes) < 0;
     TORSOR_UNROLL
     for (int face = 0; face < 6; ++face) {
       // Of a face's two diagonals, the hull has the one that encloses more.
       const auto is_twisted =
           static_cast<unsigned>(copysign(1.0, twelve_volumes) * twists[face] > 0);
-      const std::uint32_t loop = is_mirrored ? face_loop(face, 3) : face_loop(face, 1);
+      const std::uint32_t loop = is_mirrored_ ? face_loop(face, 3) : face_loop(face, 1);
       loops_[face] = (loop >> (8 * is_twisted)) | (loop << (24 * is_twisted));
     }
   }
@@ -146,6 +200,7 @@ private:
   }
 
   std::uint32_t loops_[6]; ///< anticlockwise from outside, from an end of the face's diagonal
+  bool is_mirrored_;
 };
 
 } // namespace torsor::detail

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <torsor/box/detail/general_position.hpp>
 #include <torsor/box/detail/solid.hpp>
 #include <torsor/box/detail/walls.hpp>
 
-/// The intersection of any two valid solids: the smaller, cut by the faces of the larger. It is
-/// slower than the flux formula, but accurate relative to the intersection itself.
+/// The intersection of any two valid solids, which is slower than the flux formula. Corners are
+/// read only where needs_hull is set.
 namespace torsor::detail {
 
-/// The volume, and the centroid as seen from the smaller solid's anchor. Corners are read only
-/// where needs_hull is set.
+/// The volume, and the centroid as seen from the smaller solid's anchor. It cuts the smaller by the
+/// faces of the larger, which is accurate relative to the intersection itself.
 template <bool WithCentroid, class T>
 TORSOR_FUNCTION Mass shared_mass(const Solid& smaller, const CornerBox<T>& smaller_corners,
                                  const Solid& larger, const CornerBox<T>& larger_corners) {
@@ -25,6 +26,39 @@ TORSOR_FUNCTION Mass shared_mass(const Solid& smaller, const CornerBox<T>& small
   const double floor = meets ? 8 * least_share<T> : 0;
   return {(volume < floor ? floor : volume) * abs(det(smaller.fit.half_edges)),
           smaller.fit.offset + centroid * smaller.fit.half_edges};
+}
+
+/// This and the next are not inlined, so that they take turns in the same part of a GPU's stack.
+template <class T>
+TORSOR_COMPILED_ONCE double volume_by_cuts(const Solid& smaller,
+                                           const CornerBox<T>& smaller_corners, const Solid& larger,
+                                           const CornerBox<T>& larger_corners) {
+  return shared_mass<false>(smaller, smaller_corners, larger, larger_corners).volume;
+}
+
+/// NaN unless the solids are in general position.
+template <class T>
+TORSOR_COMPILED_ONCE double
+volume_by_edges(const Solid& smaller, const CornerBox<T>& smaller_corners, const Solid& larger,
+                const CornerBox<T>& larger_corners) {
+  const CubeFrame frame(smaller.fit);
+  const auto hull_of = [&](const Solid& solid, const CornerBox<T>& corners) TORSOR_INLINE {
+    return solid.kind.needs_hull ? frame.hull(corners, solid.fit)
+                                 : frame.hull(solid.fit, solid.fit);
+  };
+  const FacetedHull first(hull_of(smaller, smaller_corners));
+  const FacetedHull second(hull_of(larger, larger_corners));
+  return volume_in_general_position(first, second) * abs(det(smaller.fit.half_edges));
+}
+
+/// By edges, a GPU is up to three times as fast as by cuts, but a CPU is three times as slow.
+template <class T>
+TORSOR_FUNCTION double shared_volume(const Solid& smaller, const CornerBox<T>& smaller_corners,
+                                     const Solid& larger, const CornerBox<T>& larger_corners) {
+  double volume = not_a_number<double>;
+  KOKKOS_IF_ON_DEVICE((volume = volume_by_edges(smaller, smaller_corners, larger, larger_corners);))
+  return Kokkos::isnan(volume) ? volume_by_cuts(smaller, smaller_corners, larger, larger_corners)
+                               : volume;
 }
 
 } // namespace torsor::detail

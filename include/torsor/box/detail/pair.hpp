@@ -114,9 +114,8 @@ TORSOR_COMPILED_ONCE Overlap<T> unusual_overlap(const Solid& a, const CornerBox<
   const int order = compare(a, a_corners, b, b_corners);
   const Solid& smaller = order < 0 ? a : b;
   const Solid& larger = order < 0 ? b : a;
-  const double shared = shared_mass<false>(smaller, order < 0 ? a_corners : b_corners, larger,
-                                           order < 0 ? b_corners : a_corners)
-                            .volume;
+  const double shared = shared_volume(smaller, order < 0 ? a_corners : b_corners, larger,
+                                      order < 0 ? b_corners : a_corners);
   if (Kokkos::isnan(shared)) {
     return {not_a_number<T>, not_a_number<T>};
   }

@@ -27,75 +27,31 @@ struct Mass {
   Vec3<double> centroid;
 };
 
-/// Seen from outside, the face on its left lies to the left of the way from one vertex to the
-/// other. Its four numbers are the bytes of one word, which stays in a register.
-struct Edge {
-  std::uint32_t bytes;
-
-  TORSOR_FUNCTION static Edge of(unsigned from, unsigned to, unsigned left, unsigned right) {
-    return {from | (left << 8) | (to << 16) | (right << 24)};
-  }
-
-  TORSOR_FUNCTION unsigned from() const { return bytes & 0xFF; }
-  TORSOR_FUNCTION unsigned left() const { return (bytes >> 8) & 0xFF; }
-  TORSOR_FUNCTION unsigned to() const { return (bytes >> 16) & 0xFF; }
-  TORSOR_FUNCTION unsigned right() const { return bytes >> 24; }
-
-  /// For a condition of 0 or 1.
-  TORSOR_FUNCTION Edge reversed_if(unsigned condition) const {
-    return {(bytes << (16 * condition)) | (bytes >> (16 * condition))};
-  }
-};
-
 class Polytope {
 public:
   /// The cube [-1, 1]^3. Its face 2 k lies where coordinate k is -1, and face 2 k + 1 opposite.
-  TORSOR_FUNCTION Polytope() : face_count_(6) {
+  TORSOR_FUNCTION Polytope() : edge_count_(12), face_count_(6) {
     TORSOR_UNROLL
     for (int sides = 0; sides < 8; ++sides) {
       const Vec3<int> side{sides & 1, (sides >> 1) & 1, sides >> 2};
       place(sides, (2 * side - Vec3<int>::filled(1)).cast<double>());
-      TORSOR_UNROLL
-      for (int k = 0; k < 3; ++k) {
-        const int u = (k + 1) % 3;
-        const int v = (k + 2) % 3;
-        const int left = side[u] == side[v] ? u : v;
-        const int right = u + v - left;
-        if (side[k] == 0) {
-          edges_[edge_count_++] =
-              Edge::of(sides, sides | (1 << k), 2 * left + side[left], 2 * right + side[right]);
-        }
-      }
+    }
+    TORSOR_UNROLL
+    for (int i = 0; i < 12; ++i) {
+      edges_[i] = Edge::of_cube(i);
     }
   }
 
   /// Its faces are the hull's triangles.
-  TORSOR_FUNCTION explicit Polytope(const Hull& hull) : face_count_(Hull::triangle_count) {
-    std::uint8_t left_of[8][8];
-    TORSOR_UNROLL
-    for (int i = 0; i < Hull::triangle_count; ++i) {
-      const Vec3<int> loop = hull.triangle_corners(i);
-      TORSOR_UNROLL
-      for (int k = 0; k < 3; ++k) {
-        left_of[loop[k]][loop[(k + 1) % 3]] = static_cast<std::uint8_t>(i);
-      }
-    }
-    const auto join = [&](int from, int to) TORSOR_INLINE {
-      edges_[edge_count_++] = Edge::of(from, to, left_of[from][to], left_of[to][from]);
-    };
+  TORSOR_FUNCTION explicit Polytope(const Hull& hull)
+      : edge_count_(Hull::edge_count), face_count_(Hull::triangle_count) {
     TORSOR_UNROLL
     for (int sides = 0; sides < 8; ++sides) {
       place(sides, hull.corners[sides]);
-      TORSOR_UNROLL
-      for (int k = 0; k < 3; ++k) {
-        if (((sides >> k) & 1) == 0) {
-          join(sides, sides | (1 << k));
-        }
-      }
     }
-    for (int face = 0; face < 6; ++face) {
-      const Vec3<int> loop = hull.triangle_corners(2 * face);
-      join(loop[0], loop[2]);
+    TORSOR_UNROLL
+    for (int i = 0; i < Hull::edge_count; ++i) {
+      edges_[i] = hull.edge(i);
     }
     pad();
   }
@@ -306,7 +262,7 @@ private:
 
   std::uint64_t in_use_ = 0xFF; ///< a bit for each vertex
   int vertex_count_ = 8;        ///< places, up to the last that is in use
-  int edge_count_ = 0;
+  int edge_count_;
   unsigned face_count_;
   bool overflowed_ = false;
 };

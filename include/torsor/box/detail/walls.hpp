@@ -81,9 +81,9 @@ struct CubeFrame {
   TORSOR_FUNCTION explicit CubeFrame(const Parallelepiped<double>& cube)
       : solid(cube), map(map_onto_cube(cube.half_edges)) {}
 
-  /// The hull of a box with this fit, in these coordinates.
-  template <class T>
-  TORSOR_FUNCTION Hull hull(const CornerBox<T>& box, const Parallelepiped<double>& fit) const {
+  /// The hull of a box with this fit, in these coordinates. The box is a CornerBox, or the fit.
+  template <class Box>
+  TORSOR_FUNCTION Hull hull(const Box& box, const Parallelepiped<double>& fit) const {
     const Vec3<double> shift = centre_to_anchor(solid, fit);
     return Hull([&](int sides)
                     TORSOR_INLINE { return map * (corner_from_anchor(box, sides) + shift); });
