@@ -372,7 +372,7 @@ TEST(BoxHulls, EdgesGiveTheVolumeInGeneralPositionAndOtherwiseNoAnswer) {
       value = std::round(value / grid) * grid;
     }
     if (i % 5 == 0) { // mirrored
-      std::rotate(corners.begin(), corners.begin() + 12, corners.end());
+      std::swap_ranges(corners.begin(), corners.begin() + 12, corners.begin() + 12);
     }
     return corners;
   };

@@ -130,7 +130,8 @@ public:
       const Facet facet = other.facets[i];
       const double start = facet.height(from);
       const double end = facet.height(to);
-      is_clear_ &= (abs(start) > least_clearance) & (abs(end) > least_clearance);
+      is_clear_ &= abs(start) > least_clearance;
+      is_clear_ &= abs(end) > least_clearance;
       // The small term is for an edge that is parallel to the facet.
       const double per_rise = quick_divide(1.0, abs(start - end) + 1e-30);
       cuts[0].consider(start * per_rise, i);
