@@ -263,10 +263,11 @@ MatchEngine<ExecutionSpace, T>::run(const ExecutionSpace& exec, const MatchProbl
       continue;
     }
     const BoxRows<const T> truth(call, "the truth", label_boxes);
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.1 cannot resolve that
+    const auto lowest = std::min_element(problem.thresholds.begin(), problem.thresholds.end());
+    const double min_iou = problem.explains ? 0 : *lowest;
     const PairSearch<ExecutionSpace, T> search{
-        call,
-        overlapping_from<T>(problem.explains ? 0 : std::ranges::min(problem.thresholds),
-                            cost == Cost::iou ? BirdsEye::off : problem.up),
+        call, overlapping_from<T>(min_iou, cost == Cost::iou ? BirdsEye::off : problem.up),
         max_pairs};
     const auto pairs =
         search.of_rows(exec, {call, "the detections", detection_boxes}, detections.scenes.table(),

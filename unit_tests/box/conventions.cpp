@@ -132,14 +132,12 @@ TYPED_TEST(BoxConventions, EulerAnglesKeepTheBoxInEveryOrderAndAtTheirPoles) {
 }
 
 TEST(BoxConventionNames, NothingIsGuessed) {
-  for (const auto& [name, reason] : {std::pair("nuscenes", "starts with one of"),
-                                     {"euler", "needs the order"},
-                                     {"euler,ZyX", "three axes"},
-                                     {"euler,XXY", "three axes"},
-                                     {"yaw,wxyz", "does not suit"},
-                                     {"planar,lwh", "does not suit"},
-                                     {"corners,bottom", "does not suit"},
-                                     {"pose,wlh,lwh", "twice"}}) {
+  const std::pair<const char*, const char*> refused[] = {
+      {"nuscenes", "starts with one of"},  {"euler", "needs the order"},
+      {"euler,ZyX", "three axes"},         {"euler,XXY", "three axes"},
+      {"yaw,wxyz", "does not suit"},       {"planar,lwh", "does not suit"},
+      {"corners,bottom", "does not suit"}, {"pose,wlh,lwh", "twice"}};
+  for (const auto& [name, reason] : refused) {
     EXPECT_THAT(error_of([given = name] { Convention::named(given); }), HasSubstr(reason));
   }
 }

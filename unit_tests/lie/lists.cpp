@@ -163,7 +163,8 @@ void check_fit(const Vec3<double>& stretch, double noise) {
 
 TYPED_TEST(LieLists, AnAlignmentIsBestOnCloudsPlanesLinesAndMirrorImages) {
   TORSOR_SETTING;
-  for (const Vec3<double>& stretch : {Vec3<double>{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {2, 1, -0.5}}) {
+  const Vec3<double> stretches[] = {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {2, 1, -0.5}};
+  for (const Vec3<double>& stretch : stretches) {
     for (const double noise : {0.0, 0.3}) {
       check_fit<Space, T, SO3>(stretch, noise);
       check_fit<Space, T, RxSO3>(stretch, noise);

@@ -59,8 +59,10 @@ template <class Space, class T>
 auto boxes_of(const ObjectList& objects, Index frames) {
   Table offsets{1, {}};
   for (Index frame = 0; frame <= frames; ++frame) {
-    offsets.append({static_cast<double>(
-        std::ranges::lower_bound(objects, frame, {}, &Object::frame) - objects.begin())});
+    const auto is_earlier = [&](const Object& object) { return object.frame < frame; };
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.1 cannot resolve that
+    const auto earlier = std::count_if(objects.begin(), objects.end(), is_earlier);
+    offsets.append({static_cast<double>(earlier)});
   }
   return box::Ragged{rows_of<Space, T>(objects, 7, [](const Object& object) { return object.box; }),
                      column(upload<Space, Index>(offsets))};
@@ -83,7 +85,8 @@ struct Inputs {
   }
   template <class Protocol>
   score::Scores under(const Protocol& protocol) const {
-    return score::evaluate(Space(), protocol, truth(), detections(), {.with_matches = true});
+    return score::evaluate(Space(), protocol, truth(), detections(),
+                           score::Options{.with_matches = true});
   }
 };
 
